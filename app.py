@@ -1,0 +1,5 @@
+"""Trimtab: `streamlit run app.py`."""
+
+from ui import navigation
+
+navigation.run()

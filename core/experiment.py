@@ -1,0 +1,115 @@
+"""An experiment: one metric, measured in a control group and its variants."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Flags, Floats, Ints
+from .errors import InputError
+from .sample import Sample
+
+# Squares of larger values, summed over billions of rows and cubed for skewness, would overflow.
+LARGEST_VALUE = 1e80
+
+RowKind = Literal["users", "orders", "days"]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One group's usable values in input order. The optional arrays line up with `values`."""
+
+    name: str
+    values: Floats
+    counts: Ints | None = None  # how many times each value occurs (at least once), in a frequency table
+    units: Ints | None = None  # a code from 0 up for each value's user, when users have several rows
+    covariate: Floats | None = None  # a pre-experiment measure; NaN where unknown
+    rows: Ints | None = None  # each value's position in the table that it came from
+    missing: int = 0
+    unreadable: int = 0
+
+    @classmethod
+    def of(cls, name: str, values: ArrayLike) -> Group:
+        """Check anything array-like. Missing values leave and are counted."""
+        numbers = as_numbers(values, name)
+        absent = np.isnan(numbers)
+        if not absent.any():
+            return cls(name, numbers)
+        return cls(name, numbers[~absent], rows=np.flatnonzero(~absent), missing=int(absent.sum()))
+
+    @cached_property
+    def sample(self) -> Sample:
+        if not len(self.values):
+            raise InputError(f"{self.name} has no values: it is empty, or every entry is missing.")
+        sample = Sample.of(self.values, self.counts)
+        largest = max(-sample.minimum, sample.maximum)
+        if np.isinf(largest):
+            raise InputError(f"{self.name} holds an infinite value. Remove it or leave it blank.")
+        if largest > LARGEST_VALUE:
+            raise InputError(f"{self.name} holds {largest:.3g}; values beyond {LARGEST_VALUE:g} are refused.")
+        return sample
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.values) if self.counts is None else int(self.counts.sum())
+
+    @cached_property
+    def unit_count(self) -> int:
+        """How many independent users stand behind the values."""
+        return self.size if self.units is None else int(np.count_nonzero(np.bincount(self.units)))
+
+    def subset(self, chosen: Flags | Ints, name: str | None = None) -> Group:
+        """The group made of the chosen values alone."""
+        arrays = {
+            field: array[chosen]
+            for field in ("values", "counts", "units", "covariate", "rows")
+            if (array := getattr(self, field)) is not None
+        }
+        return replace(self, name=name or self.name, missing=0, unreadable=0, **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """The groups, control first. Names and notices go into links, so they hold no cell, id or file name."""
+
+    metric: str
+    groups: tuple[Group, ...]
+    notices: tuple[str, ...] = ()
+    rows_are: RowKind = "users"  # only a row per user, buyer or not, can reveal a broken split
+    unit: str | None = None  # the name of the user column, when whole users are resampled
+    covariate: str | None = None  # the name of the pre-experiment column
+
+    @classmethod
+    def of(cls, control: ArrayLike, test: ArrayLike, metric: str = "value") -> Experiment:
+        return cls(metric, (Group.of("Control", control), Group.of("Test", test)))
+
+    @cached_property
+    def pooled(self) -> Sample:
+        return Sample.merge([group.sample for group in self.groups])
+
+    @cached_property
+    def is_rate(self) -> bool:
+        """Whether every value is 0 or 1, so that means read best as percentages."""
+        return self.pooled.maximum == 1 and bool(np.isin(self.pooled.distinct(limit=2), (0, 1)).all())
+
+
+def as_numbers(values: ArrayLike, name: str) -> Floats:
+    """Anything array-like as a flat array of floats, with NaN for missing values."""
+    try:
+        if hasattr(values, "to_numpy") and hasattr(values, "isna"):  # pandas has a missing value of its own
+            values = values.to_numpy(dtype=object if values.isna().to_numpy().any() else None, na_value=np.nan)
+        if np.ma.isMaskedArray(values):
+            values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"they are of type {array.dtype}")
+        numbers = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} holds values that are not numbers: {error}.") from None
+    if numbers.ndim == 0 or numbers.size not in (0, len(numbers)):
+        raise InputError(f"{name} must be one list of numbers, not an array of shape {numbers.shape}.")
+    return numbers.ravel()
