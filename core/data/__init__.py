@@ -1,0 +1,27 @@
+"""From bytes to an experiment: `load(read_table(uploads), choices).experiment`."""
+
+from .accounting import Tally
+from .arguments import add_arguments, choices_from
+from .choices import LAYOUTS, NO_COLUMN, Choices, Question
+from .dataset import Dataset, load
+from .examples import EXAMPLES, load_example
+from .files import Upload, read_files, read_table
+from .table import Table
+
+__all__ = [
+    "EXAMPLES",
+    "LAYOUTS",
+    "NO_COLUMN",
+    "Choices",
+    "Dataset",
+    "Question",
+    "Table",
+    "Tally",
+    "Upload",
+    "add_arguments",
+    "choices_from",
+    "load",
+    "load_example",
+    "read_files",
+    "read_table",
+]

@@ -1,0 +1,87 @@
+"""What became of every row."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..arrays import Ints
+from .choices import counted, quoted
+from .table import Sheet, Table
+
+EXAMPLE_CELLS = 5
+
+
+@dataclass(frozen=True)
+class Cell:
+    place: str  # "line 7"
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.place} ({quoted(self.text)})" if self.text else self.place
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One group's rows: read = used + missing + unreadable + left out. A frequency table's are its counts."""
+
+    group: str
+    source: str
+    read: int
+    used: int
+    missing: int
+    unreadable: int
+    left_out: int  # the rows of users seen in several groups
+    zeroed: int  # blanks counted as zero, which are among the used
+    mean: float
+    missing_cells: tuple[Cell, ...]
+    unreadable_cells: tuple[Cell, ...]
+
+    def __str__(self) -> str:
+        name = self.group if self.source == self.group else f"{self.group} ({self.source})"
+        line = f"{name}: {self.read:,} read, {self.used:,} used, "
+        line += f"{self.missing:,} missing, {self.unreadable:,} unreadable"
+        if self.left_out:
+            line += f", {self.left_out:,} left out"
+        return line + (f", {counted(self.zeroed, 'blank')} counted as zero" if self.zeroed else "")
+
+    def examples(self) -> list[str]:
+        kinds = (
+            ("Missing", self.missing, self.missing_cells),
+            ("Unreadable", self.unreadable, self.unreadable_cells),
+        )
+        return [
+            f"{kind} in {self.group}: {', '.join(map(str, found))}"
+            + " and more" * (len(found) == EXAMPLE_CELLS < count)
+            for kind, count, found in kinds
+            if found
+        ]
+
+
+def example_cells(table: Table, column: str, rows: Ints) -> tuple[Cell, ...]:
+    rows = rows[:EXAMPLE_CELLS]
+    texts = table.text(column, rows).to_pylist()
+    return tuple(Cell(table.place(row), text.strip()) for row, text in zip(rows, texts, strict=True))
+
+
+def skipped_lines(table: Table) -> list[str]:
+    """The lines and sheets that were not taken for data."""
+    notes = []
+    for sheet in table.sheets:
+        kinds = {
+            "Skipped above the header": sheet.titles,
+            "Skipped as totals, notes or repeats of the header": sheet.asides,
+            "More cells than the header, so unreadable": sheet.lines[sheet.overlong],
+        }
+        where = f" of {sheet.title}" if len(table.sheets) > 1 else ""
+        notes += [f"{kind}: {_lines(lines)}{where}" for kind, lines in kinds.items() if len(lines)]
+    used = set(map(_identity, table.sheets))
+    return notes + [f"Not used: {sheet.title}" for sheet in table.as_read if _identity(sheet) not in used]
+
+
+def _identity(sheet: Sheet) -> tuple[str, str | None]:
+    return sheet.file, sheet.name
+
+
+def _lines(lines: Ints) -> str:
+    rest = f" and {len(lines) - EXAMPLE_CELLS:,} more" if len(lines) > EXAMPLE_CELLS else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:EXAMPLE_CELLS]))}{rest}"

@@ -1,0 +1,92 @@
+"""What a user may decide about a table, and the question asked when the table cannot decide it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from ..errors import InputError
+from ..experiment import RowKind
+
+ColumnChoice = str | int  # a name, or a position from 1
+Layout = Literal["group-column", "file-per-group", "column-per-group", "one-group"]
+Per = Literal["row", "unit"]
+DecimalMark = Literal["point", "comma"]
+
+NO_COLUMN = "none"
+LAYOUTS: dict[Layout, str] = {
+    "group-column": "A column names each row's group",
+    "file-per-group": "Each file or sheet is a group",
+    "column-per-group": "Each column is a group",
+    "one-group": "All rows are one group",
+}
+ALLOWED = {
+    "layout": get_args(Layout),
+    "per": get_args(Per),
+    "rows_are": get_args(RowKind),
+    "decimal": get_args(DecimalMark),
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How to read a table. None leaves a choice to be guessed; a column may also be "none"."""
+
+    metric: ColumnChoice | None = None
+    group: ColumnChoice | None = None
+    control: str | None = None  # a group's label; with a file per group, also a file's name
+    unit: ColumnChoice | None = None
+    per: Per | None = None
+    count: ColumnChoice | None = None
+    covariate: ColumnChoice | None = None
+    rows_are: RowKind | None = None
+    layout: Layout | None = None
+    columns: tuple[ColumnChoice, ...] | None = None  # the groups, when each is a column
+    sheet: str | None = None
+    header: bool | None = None
+    decimal: DecimalMark | None = None  # settles columns whose own cells leave the mark open
+    total_row: bool | None = None  # whether a last value that equals the sum of the others is a total
+    day_first: bool | None = None
+    blanks_as_zero: bool | None = None
+    keep_shared_users: bool | None = None
+
+    def __post_init__(self) -> None:
+        for field, allowed in ALLOWED.items():
+            if getattr(self, field) not in (None, *allowed):
+                raise InputError(f"{field} must be one of {listing(allowed)}.")
+
+
+class Question(InputError):
+    """The data can be read in several ways. Setting `field` of `Choices` to one of `options` settles it.
+
+    `question` and `labels` (one for each option) are for a screen; the error's own text is for the command.
+    """
+
+    def __init__(self, question: str, field: str, options: Mapping[Any, str] | Iterable[str]) -> None:
+        self.question = question
+        self.field = field
+        self.labels = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
+        self.options = tuple(self.labels)
+        flag = field.replace("_", "-")
+        if isinstance(self.options[0], bool):
+            advice = f"--{flag} or --no-{flag}"
+        else:
+            advice = f"--{flag} and one of {listing(self.options, limit=30)}"
+        super().__init__(f"{question} Settle it with {advice}.")
+
+
+def quoted(text: str, width: int = 60) -> str:
+    """A cell or name, short and printable enough for a message."""
+    shown = "".join(character if character.isprintable() else " " for character in text[:width])
+    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
+
+
+def listing(names: Iterable[str], limit: int = 12) -> str:
+    names = list(names)
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(quoted, names[:limit])) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,68 @@
+"""Excel and OpenDocument workbooks."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import InputError
+from . import cells, framing, limits, spellings
+from .table import Sheet
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+
+def read_workbook(file: str, content: bytes) -> list[Sheet]:
+    """The visible sheets that hold rows."""
+    import python_calamine as calamine
+
+    sheets = []
+    try:
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            for about in book.sheets_metadata:
+                is_visible = about.visible == calamine.SheetVisibleEnum.Visible
+                if is_visible and about.typ == calamine.SheetTypeEnum.WorkSheet:
+                    sheets += _read_sheet(file, book.get_sheet_by_name(about.name))
+    except calamine.PasswordError:
+        raise InputError("It is protected by a password. Save a copy without one.") from None
+    except calamine.CalamineError as error:
+        raise InputError("It is not a workbook that can be read, or it is damaged.") from error
+    if not sheets:
+        raise InputError("None of its sheets has rows of data.")
+    return sheets
+
+
+def _read_sheet(file: str, source: CalamineSheet) -> list[Sheet]:
+    limits.check_columns(source.width)
+    if source.height * source.width > limits.WORKBOOK_CELLS:
+        raise InputError(f"A sheet has more than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV.")
+    if source.start is None:
+        return []
+    rows = source.to_python(preserve_errors=True)
+    head = [[cell_text(cell) for cell in row] for row in rows[: framing.SAMPLE_ROWS]]
+    try:
+        frame = framing.find_frame(head)
+        columns = tuple(
+            cells.strings(list(map(cell_text, part))) for part in zip(*rows[frame.start :], strict=True)
+        )
+        lines = np.arange(len(rows), dtype=np.int32) + np.int32(source.start[0] + 1)
+        above = frame.start if frame.header is None else frame.header
+        header = None if frame.header is None else tuple(head[frame.header])
+        sheet = Sheet(file, header, columns, lines[frame.start :], np.zeros(len(rows) - frame.start, bool))
+        titles = lines[[index for index in range(above) if any(head[index])]]
+        return [framing.tidy(replace(sheet, name=source.name, header_line=lines[above], titles=titles))]
+    except InputError:  # no rows: a cover sheet, or a blank one
+        return []
+
+
+def cell_text(cell: object) -> str:
+    """A stored value as text. One column may hold numbers, words, dates and errors."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return spellings.unmistakable(repr(cell).removesuffix(".0"))
+    return "" if cell is None else str(getattr(cell, "value", cell))  # an error's value reads "#DIV/0!"
