@@ -1,6 +1,6 @@
 """From bytes to an experiment: `load(read_table(uploads), choices).experiment`."""
 
-from .accounting import Tally
+from .accounting import Tally, tally_table
 from .arguments import add_arguments, choices_from
 from .choices import LAYOUTS, NO_COLUMN, Choices, Question
 from .dataset import Dataset, load
@@ -24,4 +24,5 @@ __all__ = [
     "load_example",
     "read_files",
     "read_table",
+    "tally_table",
 ]

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from ..arrays import Ints
-from .choices import counted, quoted
+from ..formats import counted, number
+from . import cells
+from .choices import quoted
 from .table import Sheet, Table
 
 EXAMPLE_CELLS = 5
@@ -55,6 +60,20 @@ class Tally:
             for kind, count, found in kinds
             if found
         ]
+
+
+def tally_table(tallies: Sequence[Tally]) -> pa.Table:
+    """The tallies as text, a row for each group. Columns with nothing to say are left out."""
+    columns = {"Group": [tally.group for tally in tallies]}
+    if any(tally.source != tally.group for tally in tallies):
+        columns["File"] = [tally.source for tally in tallies]
+    for field in ("read", "used", "missing", "unreadable", "left_out"):
+        if field != "left_out" or any(tally.left_out for tally in tallies):
+            columns[field.replace("_", " ").capitalize()] = [
+                f"{getattr(tally, field):,}" for tally in tallies
+            ]
+    columns["Mean"] = [number(tally.mean) for tally in tallies]
+    return pa.Table.from_arrays([cells.strings(texts) for texts in columns.values()], names=list(columns))
 
 
 def example_cells(table: Table, column: str, rows: Ints) -> tuple[Cell, ...]:

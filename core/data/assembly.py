@@ -9,9 +9,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..experiment import LARGEST_VALUE, Group
+from ..formats import counted
 from . import limits, names
 from .accounting import Tally, example_cells
-from .choices import Choices, DecimalMark, Question, counted, quoted
+from .choices import Choices, DecimalMark, Question, quoted
 from .groups import Member
 from .guesses import Roles
 from .numbers import NumberColumn, read_numbers
@@ -206,7 +207,7 @@ class Assembly:
         if len(self.built) > 1 and self.table.sheets[1:] and self.roles.layout == "file-per-group":
             scores = [names.control_score(tally.source) for tally in tallies]
             if scores[0] < 2 == max(scores) and self.choices.control is None:
-                self.notices.append("The first file is the control, though another is named like one.")
+                self.notices.append("The first file is the control, but another is named like one.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..errors import InputError
@@ -26,6 +26,20 @@ ALLOWED = {
     "per": get_args(Per),
     "rows_are": get_args(RowKind),
     "decimal": get_args(DecimalMark),
+}
+
+
+ROLES = ("metric", "group", "count", "unit", "covariate")
+ALL_COLUMNS = (*ROLES, "columns", "layout", "control", "per")
+DEPENDENTS = {
+    "sheet": ALL_COLUMNS,
+    "header": ALL_COLUMNS,
+    "layout": ("group", "columns", "control"),
+    "group": ("layout", "control"),
+    "columns": ("control",),
+    "metric": ("decimal", "total_row"),
+    "count": ("unit", "per"),
+    "unit": ("per", "keep_shared_users"),
 }
 
 
@@ -55,6 +69,13 @@ class Choices:
         for field, allowed in ALLOWED.items():
             if getattr(self, field) not in (None, *allowed):
                 raise InputError(f"{field} must be one of {listing(allowed)}.")
+
+    def changed(self, **changes: Any) -> Choices:
+        """These choices with some changed, and those that depended on them left to be guessed again."""
+        stale = {other for field in changes for other in DEPENDENTS.get(field, ())}
+        taken = {changes.get(role) for role in ROLES} - {None, NO_COLUMN}
+        stale |= {role for role in ROLES if getattr(self, role) in taken}
+        return replace(self, **{**dict.fromkeys(stale), **changes})
 
 
 class Question(InputError):
@@ -86,7 +107,3 @@ def listing(names: Iterable[str], limit: int = 12) -> str:
     names = list(names)
     rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(map(quoted, names[:limit])) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 BLANK_LABEL = "(blank)"
 UNNAMED_METRIC = "value"
 MOST_DAYS_IN_A_TEST = 4_000
+FREQUENCY_COLUMNS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,36 @@ class Dataset:
         found = {column.name for column in measures(self.profiles, roles.group, roles.count, roles.unit)}
         shared = set.intersection(*(set(sheet.names) for sheet in self.table.sheets))
         return tuple(name for name in self.table.names if name in found & shared or name in roles.values)
+
+    @cached_property
+    def number_columns(self) -> tuple[str, ...]:
+        """Every column of numbers, in case the metric was taken for an id."""
+        return tuple(
+            name for name, column in self.profiles.items() if column.is_number and name != self.roles.group
+        )
+
+    @cached_property
+    def count_columns(self) -> tuple[str, ...]:
+        """The columns that could count the values of a frequency table, which has few columns."""
+        is_narrow = len(self.table.names) <= FREQUENCY_COLUMNS
+        found = [name for name in self.covariate_columns if is_narrow and self.profiles[name].is_whole]
+        return tuple(dict.fromkeys(filter(None, [self.roles.count, *found])))
+
+    @cached_property
+    def unit_columns(self) -> tuple[str, ...]:
+        """The columns that could name users: ids, and text with many different values."""
+        if self.roles.count or self.roles.layout == "column-per-group":
+            return ()
+        return tuple(
+            name
+            for name, column in self.profiles.items()
+            if name not in (*self.roles.values, self.roles.group)
+            and (
+                name == self.roles.unit
+                or names.is_id(name)
+                or not (column.labels or column.is_date or name in self.metrics)
+            )
+        )
 
     @cached_property
     def covariate_columns(self) -> tuple[str, ...]:

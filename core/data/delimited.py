@@ -25,7 +25,7 @@ OVERLONG_SHARE = 0.2  # beyond this, long rows are no accident: the separator al
 OPEN_QUOTE = 'A quote (") opens {where} and is not closed, so that it swallows the rows after it.'
 
 
-def read_text(file: str, text: bytes) -> Sheet:
+def read_text(file: str, text: bytes, *, is_tabbed: bool = True) -> Sheet:
     """Read UTF-8 text."""
     if b"\r\r\n" in text[:HEAD_BYTES]:  # a CSV writer's line ends, translated once more by Windows
         text = text.replace(b"\r\r\n", b"\n")
@@ -35,7 +35,7 @@ def read_text(file: str, text: bytes) -> Sheet:
         raise InputError("It is empty.")
     if values := _one_line_of_values(lines):
         return read_text(file, "\n".join(values).encode())
-    separator = dialect.find_separator([line.rstrip("\r\n") for line in lines], file.lower().endswith(".tsv"))
+    separator = dialect.find_separator([line.rstrip("\r\n") for line in lines], is_tabbed)
     if separator == dialect.SPACE:
         return read_text(file, re.sub(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( +)', _tab_for_gap, text))
     try:

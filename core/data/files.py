@@ -8,7 +8,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 
@@ -34,6 +34,7 @@ NOT_TABLES = {
 class Upload:
     name: str
     content: bytes = field(repr=False)
+    pasted: bool = False  # copied from a spreadsheet, which parts cells by tabs
 
 
 def read_table(uploads: Sequence[Upload]) -> Table:
@@ -66,8 +67,8 @@ def _read_all(uploads: Sequence[Upload], limit: int) -> Table:
     for name, upload in zip(names.unique([upload.name for upload in uploads]), uploads, strict=True):
         try:
             limits.check_size(len(upload.content), limit)
-            for member in _unpack(Upload(name, upload.content)):
-                sheets += _read(member.name, member.content)
+            for member in _unpack(replace(upload, name=name)):
+                sheets += _read(member)
         except InputError as error:
             raise InputError(f"Cannot read {name}. {error}") from error.__cause__
     pa.default_memory_pool().release_unused()
@@ -123,11 +124,12 @@ def _unzip(upload: Upload) -> list[Upload]:
         return unpacked
 
 
-def _read(name: str, content: bytes) -> list[Sheet]:
+def _read(upload: Upload) -> list[Sheet]:
+    name, content = upload.name, upload.content
     if not content:
         raise InputError("It is empty.")
     if content.startswith(ZIP):
-        _unpack(Upload(name, content))  # a workbook inside an archive has a size of its own to check
+        _unpack(upload)  # a workbook inside an archive has a size of its own to check
     if content.startswith((ZIP, OLD_EXCEL)):
         return workbooks.read_workbook(name, content)
     if content.startswith(PARQUET):
@@ -138,4 +140,4 @@ def _read(name: str, content: bytes) -> list[Sheet]:
     text = dialect.as_utf8(content)
     if re.match(JSON, text[:2000]):
         return [records.read_json(name, text)]
-    return [delimited.read_text(name, text)]
+    return [delimited.read_text(name, text, is_tabbed=upload.pasted or name.lower().endswith(".tsv"))]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from . import cells, limits, names
-from .choices import LAYOUTS, NO_COLUMN, Choices, ColumnChoice, Layout, Question, listing, quoted
+from .choices import LAYOUTS, NO_COLUMN, ROLES, Choices, ColumnChoice, Layout, Question, listing, quoted
 from .profiles import Profile, Profiles, measures
 from .table import Table
 from .users import fingerprints, has_repeats
@@ -32,12 +32,11 @@ def assign_roles(table: Table, profiles: Profiles, choices: Choices) -> Roles:
         is_none = choice is None or (names.key(str(choice)) == NO_COLUMN and choice not in table.names)
         return None if choice is None or is_none else table.find(choice)
 
-    parts = ("metric", "group", "count", "unit", "covariate")
-    given = [find(getattr(choices, part)) for part in parts]
+    given = [find(getattr(choices, role)) for role in ROLES]
     metric, group, count, unit, covariate = given
     for name in filter(None, given):
         if given.count(name) > 1:
-            both = " and the ".join(part for part, own in zip(parts, given, strict=True) if own == name)
+            both = " and the ".join(role for role, own in zip(ROLES, given, strict=True) if own == name)
             raise InputError(f"The column {quoted(name)} cannot be both the {both}.")
 
     free = [column for column in profiles.values() if column.name not in given]

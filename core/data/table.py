@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ..arrays import Flags, Ints
 from ..errors import InputError
+from ..formats import listed
 from . import cells, names
 from .cells import Cells
 from .choices import ColumnChoice, listing, quoted
@@ -91,6 +92,14 @@ class Table:
     @property
     def files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(sheet.file for sheet in self.as_read))
+
+    @property
+    def title(self) -> str:
+        return listed(self.files)
+
+    @property
+    def sheet_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(sheet.name for sheet in self.as_read if sheet.name is not None))
 
     def find(self, choice: ColumnChoice) -> str:
         """The column with this name, in any case, or else at this position from 1."""

@@ -1,0 +1,40 @@
+"""Data: load a file, and check how it was read."""
+
+import streamlit as st
+
+from ui import data_choices, data_sources, data_state, data_summary, navigation, state
+from ui.text import literal
+
+navigation.guard()
+
+st.title("Trimtab", anchor=False)
+st.markdown("Did the test beat the control, and would a few extreme values change the answer?")
+
+loaded, waiting = state.dataset(), data_state.pending()
+
+with st.container(border=True):
+    if refusal := data_state.take_refusal():
+        still = f"Nothing was changed: {loaded.table.title} is still loaded."
+        st.error(literal(f"{refusal} {still}"), icon=":material/error:")
+    if waiting:
+        st.markdown(f"**{literal(waiting.table.title)}** needs your help before it can be used.")
+        data_choices.ask(waiting)
+        data_state.offer_way_back(waiting)
+    else:
+        data_summary.headline(loaded)
+
+source, reading = st.columns([2, 3], gap="large")
+with source:
+    st.subheader("Load your data", anchor=False)
+    data_sources.show()
+with reading:
+    if waiting:
+        data_summary.preview(waiting.table)
+    else:
+        st.subheader("How it was read", anchor=False)
+        data_choices.show(loaded)
+        data_summary.accounting(loaded)
+        data_choices.show_folded(loaded)
+
+if not waiting:
+    data_summary.preview(loaded.table)

@@ -1,0 +1,53 @@
+"""What is loaded, and what became of its rows."""
+
+import streamlit as st
+
+from core.data import EXAMPLES, Dataset, Table, tally_table
+from core.formats import counted, listed
+
+from . import navigation
+from .text import literal
+
+
+def headline(loaded: Dataset) -> None:
+    experiment, example = loaded.experiment, loaded.table.example
+    groups = [f"{literal(group.name)} ({group.size:,})" for group in experiment.groups]
+    where = (
+        f"in {listed(groups)}"
+        if groups[1:]
+        else f"in one sample of {counted(experiment.groups[0].size, 'value')}"
+    )
+    per = " per user" if loaded.choices.per == "unit" else ""
+    st.markdown(f"Loaded **{literal(loaded.table.title)}**: **{literal(experiment.metric)}**{per} {where}.")
+    if example:
+        st.caption(f"A built-in example. {EXAMPLES[example].description}")
+    with st.container(horizontal=True):
+        if groups[1:] and st.button("See the result", type="primary", icon=":material/arrow_forward:"):
+            st.switch_page(navigation.page("result"))
+        if st.button("Look at the outliers", type="secondary" if groups[1:] else "primary"):
+            st.switch_page(navigation.page("outliers"))
+
+
+def accounting(loaded: Dataset) -> None:
+    rows = tally_table(loaded.tallies)
+    figures = [name for name in rows.column_names if name not in ("Group", "File")]
+    st.dataframe(
+        rows,
+        hide_index=True,
+        column_config={name: st.column_config.TextColumn(alignment="right") for name in figures},
+        alt="For each group: the rows read, used, missing and unreadable, and the mean",
+    )
+    for notice in loaded.experiment.notices:
+        st.warning(literal(notice), icon=":material/info:")
+    if loaded.experiment.unit and loaded.choices.per == "row":
+        st.caption(f"{literal(loaded.experiment.unit)} repeats, so each one's rows are resampled together.")
+    if loaded.roles.count:
+        st.caption(f"A frequency table: {literal(loaded.roles.count)} says how many times each value occurs.")
+    if loaded.notes:
+        st.caption("  \n".join(map(literal, loaded.notes)))
+
+
+def preview(table: Table) -> None:
+    st.subheader("Preview", anchor=False)
+    st.dataframe(table.preview(), hide_index=True, height=280, alt="The first rows of the data, as written")
+    st.caption(f"The first rows of {table.size:,}, as written.")
