@@ -101,7 +101,9 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
     """Anything array-like as a flat array of floats, with NaN for missing values."""
     try:
         if hasattr(values, "to_numpy") and hasattr(values, "isna"):  # pandas has a missing value of its own
-            values = values.to_numpy(dtype=object if values.isna().to_numpy().any() else None, na_value=np.nan)
+            values = values.to_numpy(
+                dtype=object if values.isna().to_numpy().any() else None, na_value=np.nan
+            )
         if np.ma.isMaskedArray(values):
             values = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
         array = np.asarray(values)

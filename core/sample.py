@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -39,7 +39,7 @@ class Distribution(ABC):
 
     def quantile(self, share: float) -> Numbers:
         """NumPy's default (linear) quantile."""
-        return interpolate(self, (self.size - 1) * share)
+        return interpolate(self.value_at, (self.size - 1) * share)
 
     def median(self) -> Numbers:
         return self.quantile(0.5)
@@ -58,17 +58,16 @@ class Distribution(ABC):
         farthest = np.maximum(median - self.value_at(first), self.value_at(first + span - 1) - median)
         next_below = np.where(first > 0, median - self.value_at(first - 1), np.inf)
         next_above = np.where(first + span < self.size, self.value_at(first + span) - median, np.inf)
-        following = np.where((self.size % 2 == 0) & (self.size > 0), np.minimum(next_below, next_above), farthest)
+        following = np.where(
+            (self.size % 2 == 0) & (self.size > 0), np.minimum(next_below, next_above), farthest
+        )
         return (farthest + following) / 2 / NORMAL_MAD
 
 
-def interpolate(values: Distribution, position: Numbers) -> Numbers:
+def interpolate(value_at: Callable[[Numbers], Numbers], position: Numbers) -> Numbers:
     """The value at a rank that may fall between two values, rounded exactly as `numpy.quantile` does."""
     rank = np.floor(position)
-    return blend(values.value_at(rank), values.value_at(rank + 1), position - rank)
-
-
-def blend(low: Numbers, high: Numbers, weight: Numbers) -> Numbers:
+    low, high, weight = value_at(rank), value_at(rank + 1), position - rank
     return np.where(weight < 0.5, low + (high - low) * weight, high - (high - low) * (1 - weight))[()]
 
 
@@ -175,6 +174,10 @@ class Sample(Distribution):
 
     def mean(self) -> float:
         return self._mean
+
+    def statistic(self, quantile: float | None) -> float:
+        """The mean, or the given quantile."""
+        return self.mean() if quantile is None else float(self.quantile(quantile))
 
     def skewness(self) -> float:
         variance, third = self._central_moments

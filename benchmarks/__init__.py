@@ -1,0 +1,1 @@
+"""Speed and error-rate measurements. Run each as `python -m benchmarks.NAME`."""

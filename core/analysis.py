@@ -1,0 +1,163 @@
+"""The one analysis path: an experiment and recipes in, comparisons out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from .arrays import Floats
+from .experiment import Experiment
+from .inference import health
+from .inference.cuped import CAPPED, prepare_covariates
+from .inference.effect import Effect, decide, measure, verdict
+from .inference.estimate import Estimate
+from .inference.outlier_rate import compare_outlier_rates
+from .inference.resampling import Progress, Resampler
+from .inference.settings import Settings
+from .outliers.cautions import recipe_cautions
+from .outliers.recipe import RAW, Recipe
+from .outliers.suggest import suggest
+
+
+@dataclass(frozen=True, eq=False)
+class Distributions:
+    """The bootstrap draws of each group's mean (or quantile)."""
+
+    control: Floats
+    test: Floats
+
+    @property
+    def difference(self) -> Floats:
+        return self.test - self.control
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One variant against the control."""
+
+    control: str
+    test: str
+    recipe: Recipe
+    raw: Effect
+    treated: Effect
+    variance_saved: float | None  # by the covariate, as a share of the treated difference's variance
+    raw_draws: Distributions = field(compare=False, repr=False)
+    treated_draws: Distributions = field(compare=False, repr=False)
+    notices: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.raw, self.treated)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Every variant against the control, under one recipe."""
+
+    experiment: Experiment
+    settings: Settings
+    raw: Estimate
+    treated: Estimate
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.treated.recipe
+
+    @cached_property
+    def notices(self) -> tuple[str, ...]:
+        """All that a reader should know, the gravest first."""
+        notices = [
+            *health.data_notices(self.experiment, self.settings),
+            *recipe_cautions(self.treated.fits, [shape.std for shape in self.treated.shapes]),
+        ]
+        if any(fit.flagged for fit in self.treated.fits):
+            rates = compare_outlier_rates(self.experiment, self.recipe, self.settings.confidence)
+            notices += [rate.sentence() for rate in rates if rate.significant]
+        for comparison in self.comparisons:
+            notices += health.effect_notices(
+                comparison.test, comparison.raw, comparison.treated, self.settings
+            )
+            notices += comparison.notices
+        notices += health.method_notices(self.raw, self.treated, self.settings)
+        return tuple(dict.fromkeys(notices))
+
+
+def analyze(
+    experiment: Experiment,
+    recipe: Recipe | None = None,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Analysis:
+    """Compare each variant with the control. Without a recipe, take the suggested one."""
+    return analyze_recipes(experiment, [recipe or suggest(experiment).recipe], settings, progress)[0]
+
+
+def analyze_recipes(
+    experiment: Experiment,
+    recipes: Sequence[Recipe],
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+    *,
+    family: int = 1,
+) -> list[Analysis]:
+    """One analysis for each recipe, from shared draws.
+
+    `family` is the number of experiments that will be judged together, which calls for finer p-values.
+    """
+    settings, report = settings or Settings(), progress or (lambda _: None)
+    health.check_comparable(experiment, settings)
+    covariates = prepare_covariates(experiment) if settings.quantile is None else None
+    estimates = [
+        Estimate.of(experiment, recipe, settings, covariates) for recipe in dict.fromkeys([RAW, *recipes])
+    ]
+    resampler = Resampler(experiment, settings, covariates)
+    statistics, covariate_draws = resampler.bootstrap(estimates, lambda done: report(0.8 * done))
+
+    variants = range(1, len(experiment.groups))
+    p_values = {}
+    for variant in variants:
+        p_values[variant] = resampler.p_values(estimates, variant, family * len(variants))
+        report(0.8 + 0.2 * variant / len(variants))
+
+    imbalances: dict[int, tuple[str, ...]] = {}
+    for variant in variants if covariates else ():
+        observed = float(covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean())
+        differences = covariate_draws[variant, CAPPED] - covariate_draws[0, CAPPED]
+        imbalances[variant] = tuple(
+            health.covariate_notices(experiment.groups[variant].name, observed, differences)
+        )
+
+    analyses: dict[Recipe, Analysis] = {}
+    for row, estimate in enumerate(estimates):
+        draws = {v: estimate.pair_draws(statistics[row], covariate_draws, v) for v in variants}
+        effects = decide(
+            [measure(estimate, v, draws[v], p_values[v][row], settings) for v in variants], settings.alpha
+        )
+        comparisons = []
+        for variant, effect in zip(variants, effects, strict=True):
+            distributions = Distributions(*draws[variant])
+            untreated = analyses[RAW].comparisons[variant - 1] if analyses else None
+            comparisons.append(
+                Comparison(
+                    experiment.groups[0].name,
+                    experiment.groups[variant].name,
+                    estimate.recipe,
+                    untreated.raw if untreated else effect,
+                    effect,
+                    estimate.variance_saved(statistics[row], covariate_draws, variant),
+                    untreated.raw_draws if untreated else distributions,
+                    distributions,
+                    imbalances.get(variant, ()),
+                )
+            )
+        analyses[estimate.recipe] = Analysis(experiment, settings, estimates[0], estimate, tuple(comparisons))
+    return [analyses[recipe] for recipe in recipes]
+
+
+def decide_together(comparisons: Sequence[Comparison], alpha: float) -> list[Comparison]:
+    """Correct the verdicts of comparisons from separate analyses for their number."""
+    raws = decide([each.raw for each in comparisons], alpha)
+    treated = decide([each.treated for each in comparisons], alpha)
+    return [replace(each, raw=r, treated=t) for each, r, t in zip(comparisons, raws, treated, strict=True)]

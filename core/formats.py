@@ -1,0 +1,55 @@
+"""Numbers as a reader sees them."""
+
+import math
+from collections.abc import Sequence
+
+# A link keeps this many significant digits. Every figure is rounded to them before it is shown,
+# so the analyst's screen and the link's cannot differ in a last digit.
+KEPT_DIGITS = 7
+
+
+def kept(value: float) -> float:
+    return float(f"{value:.{KEPT_DIGITS}g}") + 0.0
+
+
+def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
+    """About `digits` significant digits, with thousands separators and a true minus sign."""
+    value = kept(value)
+    size = abs(value)
+    if size == 0:
+        return "0"
+    if not 1e-5 <= size < 1e15:
+        text = f"{size:.{digits - 1}e}"
+    elif size >= 1e7:
+        unit, name = next(
+            scale for scale in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")) if size >= scale[0]
+        )
+        text = f"{number(size / unit, digits)} {name}"
+    else:
+        decimals = 0 if size == int(size) else max(0, digits - 1 - math.floor(math.log10(size)))
+        text = f"{size:,.{decimals}f}"
+    return ("−" if value < 0 else "+" if signed else "") + text
+
+
+def percent(share: float, digits: int = 3, *, signed: bool = False) -> str:
+    scaled = kept(kept(share) * 100)
+    if 0.1 <= abs(scaled) < 1:
+        digits = min(digits, 2)
+    return number(scaled, digits if abs(scaled) >= 0.1 else min(digits, 2), signed=signed) + "%"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if kept(p) < 0.001 else f"{kept(p):.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def ordinal(value: float) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(int(value) % 10, "th")
+    return f"{value:g}{ending if value == int(value) and int(value) % 100 not in (11, 12, 13) else 'th'}"

@@ -1,0 +1,1 @@
+"""How sure a result is: resampling, intervals, tests, the verdict and health checks."""

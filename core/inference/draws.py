@@ -1,0 +1,52 @@
+"""Random resamples of independent values: counts per cell, at a cost that does not depend on n."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Floats
+from .batch import Batch
+from .cells import Cells
+
+# NumPy's multivariate hypergeometric takes fewer values than this.
+HYPERGEOMETRIC_LIMIT = 10**9
+
+
+class ValueDraws:
+    """Resamples of a sample, or splits of it into a first group of `first_size` values and the rest."""
+
+    spread_factor = 1.0
+
+    def __init__(self, cells: Cells, random: Generator, first_size: int = 0) -> None:
+        self.cells = cells
+        self.random = random
+        self.first_size = first_size
+
+    def resample(self, how_many: int) -> Batch:
+        size = self.cells.sample.size
+        counts = self.random.multinomial(size, self.cells.sizes / size, how_many)
+        return Batch(self.cells, counts.T.astype(float, order="C"), self._tilts(how_many))
+
+    def split(self, how_many: int) -> tuple[Batch, Batch]:
+        sizes, total = self.cells.sizes, self.cells.sample.size
+        if total < HYPERGEOMETRIC_LIMIT:
+            drawn = self.random.multivariate_hypergeometric(sizes, self.first_size, how_many)
+        else:
+            # Assign the smaller group with replacement, then shrink to the spread without replacement.
+            smaller = min(self.first_size, total - self.first_size)
+            expected = sizes * (smaller / total)
+            noise = self.random.multinomial(smaller, sizes / total, how_many) - expected
+            drawn = np.clip(expected + noise * np.sqrt(1 - smaller / total), 0, sizes)
+            drawn = drawn if smaller == self.first_size else sizes - drawn
+        first = drawn.T.astype(float, order="C")
+        second = sizes[:, None] - first
+        # Drawing without replacement: what one side gains from a cell, the other loses.
+        tilts = self._tilts(how_many) / np.sqrt(np.maximum(sizes - 1, 1))[:, None]
+        return Batch(self.cells, first, tilts * np.sqrt(second)), Batch(
+            self.cells, second, -tilts * np.sqrt(first)
+        )
+
+    def _tilts(self, how_many: int) -> Floats:
+        varied = self.cells.moments[1] > 0
+        tilts = np.zeros((len(varied), how_many))
+        tilts[varied] = self.random.standard_normal((int(varied.sum()), how_many))
+        return tilts

@@ -1,0 +1,50 @@
+"""How much noise the nearest-neighbour rule adds, measured without drawing any value twice."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..experiment import Experiment, Group
+from ..outliers.recipe import Recipe
+from ..outliers.rules import KNN
+from ..outliers.treatment import Fit, fit_groups
+from .settings import Settings
+
+REFITS = 32
+MOST_VALUES = 8000  # in one subsample, over all groups
+
+
+def refit_stretches(fits: Sequence[Fit], recipe: Recipe, rule: KNN, settings: Settings) -> tuple[float, ...]:
+    """For each group, the spread of its difference from the control with the rule refitted, over that with it held.
+
+    Both are taken over random halves of the data. Halves overlap, which shrinks the held variance by half
+    but hardly the rule's own noise, so the ratio errs on the wide side. Smaller subsamples get the same margin.
+    """
+    random = np.random.default_rng([settings.seed, 3])
+    samples = [fit.group.sample for fit in fits]
+    share = min(0.5, MOST_VALUES / sum(sample.size for sample in samples))
+    if rule.count is not None:
+        recipe = replace(recipe, rule=replace(rule, count=max(1, round(rule.count * share))))
+
+    statistics = np.empty((2, REFITS, len(fits)))
+    for refit in range(REFITS):
+        parts = tuple(
+            Group(
+                fit.group.name,
+                sample.value_at(random.choice(sample.size, max(2, int(sample.size * share)), replace=False)),
+            )
+            for fit, sample in zip(fits, samples, strict=True)
+        )
+        held = [Fit(part, fit.boundary) for part, fit in zip(parts, fits, strict=True)]
+        for row, chosen in enumerate((fit_groups(Experiment("", parts), recipe), held)):
+            statistics[row, refit] = [_statistic(fit, settings.quantile) for fit in chosen]
+
+    refitted, unchanged = np.var(statistics - statistics[:, :, :1], axis=1)
+    ratios = np.divide(refitted, unchanged, out=np.ones(len(fits)), where=unchanged > 0)
+    return tuple(float(stretch) for stretch in np.sqrt(1 + np.maximum(ratios - 1, 0) * 2 * (1 - share)))
+
+
+def _statistic(fit: Fit, quantile: float | None) -> float:
+    """A tiny subsample can consist of flagged values alone; it is then left untreated."""
+    return (fit.treated() if fit.flagged < fit.group.size else fit.group.sample).statistic(quantile)

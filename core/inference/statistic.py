@@ -1,0 +1,64 @@
+"""The treated mean or quantile of every resample in a batch."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats, Numbers
+from ..outliers.recipe import Recipe
+from ..outliers.rules import Fences
+from ..sample import interpolate
+from .batch import Batch
+
+ValueAt = Callable[[Numbers], Numbers]
+
+
+def treated_statistic(batch: Batch, recipe: Recipe, fences: Fences, quantile: float | None) -> Floats:
+    """NaN for a resample of which the recipe leaves nothing.
+
+    A treated resample is one stretch of the sorted values plus a few blocks of equal values:
+    the stand-ins for the outliers, and the zeros that a fence passed over.
+    """
+    lower, upper = fences
+    if np.all(lower == -np.inf) and np.all(upper == np.inf):
+        return batch.mean() if quantile is None else batch.quantile(quantile)
+
+    centre = batch.cells.centre
+    (start, sum_before), (end, sum_to_end) = batch.up_to(lower, "left"), batch.up_to(upper, "right")
+    low, high, blocks = start, batch.size - end, []
+    if recipe.ignore_zeros:
+        zeros_low, zeros_high = batch.zeros * (lower > 0), batch.zeros * (upper < 0)
+        low, high, blocks = low - zeros_low, high - zeros_high, [(0.0, zeros_low + zeros_high)]
+
+    def mean() -> Floats:
+        size = end - start + sum(count for _, count in blocks)
+        total = sum_to_end - sum_before + sum((value - centre) * count for value, count in blocks)
+        return centre + total / np.where(size > 1e-6, size, np.nan)
+
+    if stand_ins := recipe.stand_ins(fences, batch.median, mean):
+        blocks += [
+            (np.where(np.isinf(value), centre, value), count)
+            for value, count in zip(stand_ins, (low, high), strict=True)
+        ]
+    if quantile is None:
+        return mean()
+
+    first = np.rint(start)
+    size = np.rint(end) - first
+    value_at: ValueAt = partial(_in_stretch, batch, first, size)
+    for value, count in blocks:
+        value_at, size = partial(_with_block, value_at, value, np.rint(count)), size + np.rint(count)
+    last = np.maximum(size - 1, 0)
+    return interpolate(
+        lambda rank: np.where(size > 0, value_at(np.minimum(rank, last)), np.nan), last * quantile
+    )
+
+
+def _in_stretch(batch: Batch, first: Floats, size: Floats, rank: Numbers) -> Floats:
+    return np.where(rank < 0, -np.inf, np.where(rank >= size, np.inf, batch.value_at(first + rank)))
+
+
+def _with_block(value_at: ValueAt, value: Numbers, count: Floats, rank: Numbers) -> Floats:
+    """The value at a rank once `count` copies of `value` join the others."""
+    return np.minimum(np.maximum(value, value_at(rank - count)), value_at(rank))

@@ -1,0 +1,96 @@
+"""Random resamples of whole users, for users with several rows or with a covariate.
+
+Users go into random buckets, each with its counts per cell, and a batch is then one matrix product.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Floats, Ints
+from ..experiment import Group
+from .batch import Batch
+from .cells import Cells
+
+MOST_BUCKETS = 1500  # up to here, each user is a bucket and nothing is approximated
+ROWS_AT_ONCE = 2**17
+
+
+def user_codes(group: Group) -> Ints:
+    """For each row its user, numbered from 0 without gaps."""
+    if group.units is None:
+        return np.arange(len(group.values))
+    return (np.cumsum(np.bincount(group.units) > 0) - 1)[group.units]
+
+
+class UnitDraws:
+    """Resamples of one group's users, or splits of two groups' users. Covariates have a column for each row."""
+
+    def __init__(
+        self, cells: Cells, random: Generator, groups: Sequence[Group], covariates: Sequence[Floats]
+    ) -> None:
+        self.cells = cells
+        self.random = random
+        users = sum(group.unit_count for group in groups)
+        self.buckets = min(users, MOST_BUCKETS)
+        bucket_of_user = np.split(random.permutation(users) % self.buckets, [groups[0].unit_count])
+        self._table = sum(
+            self._tabulate(group.values, buckets[user_codes(group)], covariate)
+            for group, buckets, covariate in zip(groups, bucket_of_user, covariates, strict=False)
+        )
+        self._single = np.asarray(self._table[: 2 * len(cells.sizes)], dtype=np.float32)  # twice as fast
+
+        # Whole buckets cannot match the groups' sizes exactly; `spread_factor` makes up for the difference.
+        share = groups[0].unit_count / users
+        self._first_buckets = min(max(round(share * self.buckets), 1), self.buckets - 1)
+        drawn_share = self._first_buckets / self.buckets
+        self.spread_factor = (
+            1.0 if share == 1 else (drawn_share * (1 - drawn_share) / (share * (1 - share))) ** 0.5
+        )
+
+    def _tabulate(self, values: Floats, buckets: Ints, covariates: Floats) -> Floats:
+        """A column for each bucket: its count per cell, its standardised sum per cell, its covariate sums."""
+        means, deviations = self.cells.moments
+        scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 0)
+        slots = len(means) * self.buckets
+        counts, leaning = np.zeros((2, slots))
+        for start in range(0, len(values), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            cell = self.cells.first_values.searchsorted(values[rows], side="right") - 1
+            slot = cell * self.buckets + buckets[rows]
+            counts += np.bincount(slot, minlength=slots)
+            leaning += np.bincount(
+                slot, (values[rows] - self.cells.centre - means[cell]) * scales[cell], slots
+            )
+        sums = [np.bincount(buckets, covariate, self.buckets) for covariate in covariates]
+        return np.concatenate([counts, leaning, *sums]).reshape(-1, self.buckets)
+
+    def resample(self, how_many: int) -> Batch:
+        weights = np.empty((how_many, self.buckets), dtype=np.float32)
+        for start in range(0, how_many, 50):  # pieces that stay in the processor's cache
+            piece = weights[start : start + 50]
+            picks = self.random.integers(0, self.buckets, piece.shape, dtype=np.int16)
+            slots = picks + np.arange(0, piece.size, self.buckets)[:, None]
+            piece[:] = np.bincount(slots.ravel(), minlength=piece.size).reshape(piece.shape)
+        return self._batch(self._totals(weights))
+
+    def split(self, how_many: int) -> tuple[Batch, Batch]:
+        keys = self.random.random((how_many, self.buckets))
+        last = self._first_buckets - 1
+        first = self._totals((keys <= np.partition(keys, last, axis=1)[:, [last]]).astype(np.float32))
+        return self._batch(first), self._batch(np.sum(self._table, axis=1, keepdims=True) - first)
+
+    def _totals(self, weights: np.ndarray) -> Floats:
+        covariates = np.asarray(self._table)[len(self._single) :]
+        return np.concatenate(
+            [
+                self._single @ weights.T,
+                covariates @ weights.T if len(covariates) else np.empty((0, len(weights))),
+            ]
+        )
+
+    def _batch(self, totals: Floats) -> Batch:
+        counts, leaning, covariates = np.split(totals, [len(self.cells.sizes), len(self._single)])
+        tilt = np.where(counts > 0, leaning / np.sqrt(np.maximum(counts, 1)), 0)
+        return Batch(self.cells, np.maximum(counts, 0), tilt, covariates / counts.sum(axis=0))

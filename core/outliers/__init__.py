@@ -1,0 +1,1 @@
+"""Which values are outliers, and what is done with them."""

@@ -1,0 +1,113 @@
+"""The suggested recipe. It looks at the data's shape, never at which group is which or which is ahead."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..experiment import Experiment
+from ..sample import Sample
+from .recipe import RAW, Recipe
+from .rules import IQR
+
+FEW_VALUES = 20
+SKEWED = 0.2  # decile skewness: 0 for a bell curve, 0.57 for a lognormal with sigma 1
+NORMAL_SHARE_BEYOND_FENCES = 0.007  # of a bell curve, outside Tukey's 1.5 IQR
+
+CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
+CAP_FAR_VALUES = Recipe(IQR(k=3), "cap", scope="pooled", ignore_zeros=True)
+REMOVE_STRAYS = Recipe(IQR(k=1.2), "remove")
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    recipe: Recipe
+    reason: str
+
+
+def suggest(experiment: Experiment) -> Suggestion:
+    pooled, samples = experiment.pooled, [group.sample for group in experiment.groups]
+    if _is_few_valued(pooled):
+        return Suggestion(
+            RAW, "The metric takes only a few values, as a rate or a rating does, so none is an outlier."
+        )
+
+    mostly_zero = pooled.seen_as(ignore_zeros=True, log=False).size < 0.75 * pooled.size
+    skew = sum(sample.size * _decile_skewness(sample) for sample in samples) / pooled.size
+    if (mostly_zero or skew > SKEWED) and _has_little_below_zero(pooled):
+        shape = "is often zero, with a long tail" if mostly_zero else "has a long tail"
+        return Suggestion(
+            CAP_LONG_TAIL,
+            f"The metric {shape} of high values, as revenue does. Those are likely real, so the largest are "
+            "capped at one limit for all groups and no row is lost.",
+        )
+    if not (mostly_zero or abs(skew) > SKEWED or _has_strays(samples)):
+        return Suggestion(
+            RAW, "The values are evenly spread and no more lie far out than chance explains, so all are kept."
+        )
+    if mostly_zero or abs(skew) > SKEWED or any(_has_tied_quartile(sample) for sample in samples):
+        return Suggestion(
+            CAP_FAR_VALUES,
+            "The metric is lopsided or often tied, so only far values are capped, at the same limits for all groups.",
+        )
+    return Suggestion(
+        REMOVE_STRAYS,
+        "The values form a bell shape with strays far from it, so the strays are removed, each group by its own fences.",
+    )
+
+
+def protective_cap(experiment: Experiment) -> Recipe:
+    """A pooled cap that suits the data's shape, for uses where no row may be lost."""
+    return CAP_LONG_TAIL if suggest(experiment).recipe == CAP_LONG_TAIL else CAP_FAR_VALUES
+
+
+def _is_few_valued(pooled: Sample) -> bool:
+    """A short scale whose values repeat, with no rare value far off either end (a rating of 999)."""
+    distinct = pooled.distinct(limit=FEW_VALUES)
+    if len(distinct) <= 2:
+        return True
+    if len(distinct) > FEW_VALUES:
+        return False
+    is_scale = bool(np.all(np.isin(distinct, np.arange(11))))
+    nonzero = pooled.seen_as(ignore_zeros=True, log=False)
+    rare = math.ceil(nonzero.size / 50)
+    low, high = min(nonzero.value_at(rare), 0), max(nonzero.value_at(nonzero.size - 1 - rare), 0)
+    reach = 4 * (high - low)
+    return is_scale or (
+        nonzero.size >= 2 * len(distinct) and low - reach <= distinct[0] and distinct[-1] <= high + reach
+    )
+
+
+def _decile_skewness(sample: Sample) -> float:
+    """Kelly's skewness, which a few extreme values cannot move."""
+    low, middle, high = (float(sample.quantile(share)) for share in (0.1, 0.5, 0.9))
+    return (high + low - 2 * middle) / (high - low) if high > low else 0.0
+
+
+def _has_little_below_zero(pooled: Sample) -> bool:
+    """Nothing negative, or a few refunds no larger than the orders."""
+    if pooled.minimum >= 0:
+        return True
+    few = pooled.count_below(0) < 0.1 * pooled.count_above(0)
+    return bool(few and -pooled.minimum <= CAP_LONG_TAIL.fit_fences(pooled)[1])
+
+
+def _has_strays(samples: Sequence[Sample]) -> bool:
+    def beyond(k: float) -> int:
+        fences = [IQR(k).fences(sample) for sample in samples]
+        return sum(
+            s.count_below(lower) + s.count_above(upper)
+            for s, (lower, upper) in zip(samples, fences, strict=True)
+        )
+
+    # Small samples place their quartiles loosely, which adds about half a value each.
+    expected = sum(NORMAL_SHARE_BEYOND_FENCES * sample.size + 0.5 for sample in samples)
+    return beyond(3) > 0 or beyond(1.5) > expected + 3.5 * math.sqrt(expected)
+
+
+def _has_tied_quartile(sample: Sample) -> bool:
+    """A quartile on a heavy tie jumps a whole step by chance, and a group's own fences would jump with it."""
+    quartiles = np.array([sample.quantile(0.25), sample.quantile(0.75)])
+    ties = sample.size - sample.count_below(quartiles) - sample.count_above(quartiles)
+    return bool(np.any(ties > max(0.04 * sample.size, 3)))

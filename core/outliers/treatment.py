@@ -1,0 +1,121 @@
+"""A recipe applied to the observed values. Flags and treated values are always exact."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..errors import InputError
+from ..experiment import Experiment, Group
+from ..sample import Sample
+from .neighbors import isolated
+from .recipe import Recipe
+from .rules import KNN, NO_FENCES
+
+
+@dataclass(frozen=True, eq=False)
+class Boundary:
+    """Which values a recipe flags, once fitted. A side without a fence has an infinite one."""
+
+    recipe: Recipe
+    lower: float
+    upper: float
+    has_spread: bool = True
+    # The nearest-neighbour rule flags single values, also between the fences. Each has its nearest kept value.
+    singles: Floats | None = None
+    nearest_kept: Floats | None = None
+
+    @classmethod
+    def fit(cls, sample: Sample, recipe: Recipe) -> Boundary:
+        if isinstance(recipe.rule, KNN):
+            return cls._fit_neighbors(sample, recipe, recipe.rule)
+        lower, upper, has_spread = recipe.fit_fences(sample)
+        return cls(recipe, float(lower), float(upper), bool(has_spread))
+
+    @classmethod
+    def _fit_neighbors(cls, sample: Sample, recipe: Recipe, rule: KNN) -> Boundary:
+        seen = sample.seen_as(ignore_zeros=recipe.ignore_zeros, log=recipe.log)
+        flags = isolated(seen, rule, recipe.side) if seen.size >= 2 else None
+        if flags is None:
+            return cls(recipe, *NO_FENCES, has_spread=False)
+        values = sample.values[-len(flags) :] if recipe.log else seen.values
+        singles, kept = values[flags], values[~flags]
+        if not len(singles):
+            return cls(recipe, *NO_FENCES)
+        after = kept.searchsorted(singles)
+        left, right = kept[np.maximum(after - 1, 0)], kept[np.minimum(after, len(kept) - 1)]
+        return cls(
+            recipe,
+            float(kept[0]) if singles[0] < kept[0] else -np.inf,
+            float(kept[-1]) if singles[-1] > kept[-1] else np.inf,
+            singles=singles,
+            nearest_kept=np.where(singles - left <= right - singles, left, right),
+        )
+
+    def flags(self, values: Floats) -> Flags:
+        flags = (values < self.lower) | (values > self.upper)
+        if self.singles is not None:
+            flags |= self.singles.take(self.singles.searchsorted(values), mode="clip") == values
+        return flags & (values != 0) if self.recipe.ignore_zeros else flags
+
+    def capped(self, outliers: Floats) -> Floats:
+        if self.singles is None or self.nearest_kept is None:
+            return np.clip(outliers, self.lower, self.upper)
+        return self.nearest_kept.take(self.singles.searchsorted(outliers), mode="clip")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One group under a boundary. It keeps no array of its own, so that results stay small."""
+
+    group: Group
+    boundary: Boundary
+
+    def apply(self, values: Floats) -> tuple[Flags, Floats]:
+        """Flag and treat any of the group's values; a removed one becomes NaN."""
+        flags = self.boundary.flags(values)
+        treated = values.copy()
+        treated[flags] = self._stand_ins(values[flags])
+        return flags, treated
+
+    def _stand_ins(self, outliers: Floats) -> Floats:
+        caps = self.boundary.capped(outliers)
+        stand_ins = self.boundary.recipe.stand_ins(
+            (caps, caps), self.group.sample.median, lambda: self._kept(self._sorted_flags()).mean()
+        )
+        return np.broadcast_to(np.nan if stand_ins is None else stand_ins[0], outliers.shape)
+
+    def _sorted_flags(self) -> Flags:
+        return self.boundary.flags(self.group.sample.values)
+
+    def _kept(self, flags: Flags) -> Sample:
+        if flags.all():
+            raise InputError(f"This recipe flags every value in {self.group.name}. Widen the fences.")
+        return self.group.sample.select(~flags)
+
+    def outliers(self) -> Sample:
+        return self.group.sample.select(self._sorted_flags())
+
+    @cached_property
+    def flagged(self) -> int:
+        return 0 if self.boundary.recipe.keeps_all else self.outliers().size
+
+    def treated(self) -> Sample:
+        sample = self.group.sample
+        if not self.flagged:
+            return sample
+        if self.boundary.recipe.treatment == "remove":
+            return self._kept(self._sorted_flags())
+        values = self.apply(sample.values)[1]
+        if sample.counts is not None:
+            return Sample.of(values, sample.counts)
+        values.sort(kind="stable")  # nearly sorted already, which the stable sort exploits
+        return Sample(values)
+
+
+def fit_groups(experiment: Experiment, recipe: Recipe) -> tuple[Fit, ...]:
+    shared = Boundary.fit(experiment.pooled, recipe) if recipe.is_pooled else None
+    return tuple(Fit(group, shared or Boundary.fit(group.sample, recipe)) for group in experiment.groups)

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import Experiment, compare, suggest
+from core.outliers.recipe import RAW
+from core.outliers.suggest import CAP_FAR_VALUES, CAP_LONG_TAIL, REMOVE_STRAYS
+
+SHAPES = {
+    "rate": (lambda r: r.random(2000) < 0.02, RAW),
+    "rating": (lambda r: r.choice(5, 2000, p=[0.01, 0.01, 0.03, 0.15, 0.8]) + 1, RAW),
+    "price tiers": (lambda r: r.choice([0, 9.99, 99], 2000, p=[0.9, 0.09, 0.01]), RAW),
+    "counts": (lambda r: r.poisson(3, 2000), RAW),
+    "clean": (lambda r: r.normal(10, 3, 2000), RAW),
+    "strays": (lambda r: np.append(r.normal(10, 3, 2000), 1e6), REMOVE_STRAYS),
+    "revenue": (lambda r: r.lognormal(3, 1, 2000), CAP_LONG_TAIL),
+    "mostly zero": (lambda r: r.lognormal(3, 1, 2000) * (r.random(2000) < 0.05), CAP_LONG_TAIL),
+    "refunds": (lambda r: r.lognormal(3, 1, 2000) * r.choice([-0.1, 1], 2000, p=[0.02, 0.98]), CAP_LONG_TAIL),
+    "losses": (lambda r: -r.lognormal(3, 1, 2000), CAP_FAR_VALUES),
+    "rating with a code": (lambda r: np.append(r.integers(1, 6, 2000), 999), CAP_FAR_VALUES),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_recipe_fits_the_shape(shape, random):
+    draw, recipe = SHAPES[shape]
+    control, test = draw(random), draw(random)
+    assert suggest(Experiment.of(control, test)).recipe == recipe
+    assert compare(control, test, resamples=100).recipe == recipe
+
+
+@given(*[st.lists(st.integers(-3, 8) | st.integers(-50, 5000), min_size=1, max_size=60)] * 2)
+def test_swapping_the_groups_changes_nothing(control, test):
+    assert suggest(Experiment.of(control, test)) == suggest(Experiment.of(test, control))
