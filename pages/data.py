@@ -14,10 +14,9 @@ loaded, waiting = state.dataset(), data_state.pending()
 
 with st.container(border=True):
     if refusal := data_state.take_refusal():
-        still = f"Nothing was changed: {loaded.table.title} is still loaded."
-        st.error(literal(f"{refusal} {still}"), icon=":material/error:")
+        st.error(f"{literal(refusal)} Nothing below has changed.", icon=":material/error:")
     if waiting:
-        st.markdown(f"**{literal(waiting.table.title)}** needs your help before it can be used.")
+        st.markdown(f"Before **{literal(waiting.table.title)}** can be used:")
         data_choices.ask(waiting)
         data_state.offer_way_back(waiting)
     else:

@@ -82,7 +82,9 @@ def _try(table: Table, choices: Choices, *, is_new: bool) -> None:
 def stop_if_pending() -> None:
     """Call on every page that shows results, so that the old data's cannot pass for the new file's."""
     if waiting := pending():
-        st.warning(f"{literal(waiting.table.title)} is waiting for your answer.", icon=":material/help:")
+        st.warning(
+            f"Answer a question before {literal(waiting.table.title)} can be used.", icon=":material/help:"
+        )
         with st.container(horizontal=True):
             if st.button("Answer on the Data page", type="primary"):
                 st.switch_page(navigation.page("data"))
@@ -94,5 +96,9 @@ def offer_way_back(waiting: Pending) -> None:
     loaded = state.dataset().table
     is_same = loaded.as_read == waiting.table.as_read
     st.button(
-        "Undo the change" if is_same else f"Go back to {literal(loaded.title)}", on_click=discard_pending
+        "Undo the change" if is_same else f"Go back to {literal(loaded.title)}",
+        type="tertiary",
+        icon=":material/undo:",
+        key="data_way_back",
+        on_click=discard_pending,
     )

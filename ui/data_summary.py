@@ -12,15 +12,15 @@ from .text import literal
 def headline(loaded: Dataset) -> None:
     experiment, example = loaded.experiment, loaded.table.example
     groups = [f"{literal(group.name)} ({group.size:,})" for group in experiment.groups]
-    where = (
-        f"in {listed(groups)}"
-        if groups[1:]
-        else f"in one sample of {counted(experiment.groups[0].size, 'value')}"
-    )
-    per = " per user" if loaded.choices.per == "unit" else ""
-    st.markdown(f"Loaded **{literal(loaded.table.title)}**: **{literal(experiment.metric)}**{per} {where}.")
+    metric = f"**{literal(experiment.metric)}**{' per user' if loaded.choices.per == 'unit' else ''}"
+    source = "a built-in example" if example else f"**{literal(loaded.table.title)}**"
+    if groups[1:]:
+        st.markdown(f"Comparing {metric} in {listed(groups)}, from {source}.")
+    else:
+        size = counted(experiment.groups[0].size, "value")
+        st.markdown(f"One sample of {metric} ({size}), from {source}. A result needs a second group.")
     if example:
-        st.caption(f"A built-in example. {EXAMPLES[example].description}")
+        st.caption(EXAMPLES[example].description)
     with st.container(horizontal=True):
         if groups[1:] and st.button("See the result", type="primary", icon=":material/arrow_forward:"):
             st.switch_page(navigation.page("result"))
@@ -34,7 +34,8 @@ def accounting(loaded: Dataset) -> None:
     st.dataframe(
         rows,
         hide_index=True,
-        column_config={name: st.column_config.TextColumn(alignment="right") for name in figures},
+        column_config={name: st.column_config.TextColumn(alignment="right") for name in figures}
+        | {"Group": st.column_config.TextColumn(pinned=True)},
         alt="For each group: the rows read, used, missing and unreadable, and the mean",
     )
     for notice in loaded.experiment.notices:
@@ -50,4 +51,4 @@ def accounting(loaded: Dataset) -> None:
 def preview(table: Table) -> None:
     st.subheader("Preview", anchor=False)
     st.dataframe(table.preview(), hide_index=True, height=280, alt="The first rows of the data, as written")
-    st.caption(f"The first rows of {table.size:,}, as written.")
+    st.caption(f"The first of {counted(table.size, 'row')}, as written.")

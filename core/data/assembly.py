@@ -10,14 +10,14 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..experiment import LARGEST_VALUE, Group
 from ..formats import counted
-from . import limits, names
+from . import cells, limits, names
 from .accounting import Tally, example_cells
 from .choices import Choices, DecimalMark, Question, quoted
 from .groups import Member
 from .guesses import Roles
 from .numbers import NumberColumn, read_numbers
 from .table import Table
-from .users import Users, dense_codes, find_users
+from .users import ROUNDED_ID, Users, dense_codes, find_users
 
 
 class Assembly:
@@ -27,17 +27,17 @@ class Assembly:
         self.table, self.roles, self.choices = table, roles, choices
         self.notices: list[str] = []
         self.notes: list[str] = []
-        self.numbers = {name: self._read(name) for name in roles.values}
-        self.counts = self._read_counts(roles.count) if roles.count else None
-        self.covariate = self._read(roles.covariate).values if roles.covariate else None
         self.group_codes = np.full(table.size, -1, np.int8)
         for code, member in enumerate(members):
             self.group_codes[member.rows] = code
-        self.users = find_users(table, roles.unit, self.group_codes) if roles.unit else None
+        self.users = self._read_users(roles.unit) if roles.unit else None
         is_place = choices.unit is None and names.identifies(roles.unit or "", names.PLACE)
         if is_place and self.users and self.users.shared_count:  # stores serve every group: not randomised
             self.users, self.roles = None, replace(roles, unit=None)
         self.drops_shared_users = self.users is not None and self._settle_shared_users(self.users)
+        self.numbers = {name: self._read(name) for name in roles.values}
+        self.counts = self._read_counts(roles.count) if roles.count else None
+        self.covariate = self._read(roles.covariate).values if roles.covariate else None
         self.built = [self._build(self._without_total(member)) for member in members]
         self._notice_losses()
 
@@ -48,7 +48,7 @@ class Assembly:
 
     def _read(self, name: str) -> NumberColumn:
         column = read_numbers(self.table, name, self.choices.decimal)
-        absurd = np.flatnonzero(np.abs(column.values) > LARGEST_VALUE)
+        absurd = np.flatnonzero((column.values > LARGEST_VALUE) | (column.values < -LARGEST_VALUE))
         if len(absurd):
             cell = example_cells(self.table, name, absurd)[0]
             kind = (
@@ -82,6 +82,15 @@ class Assembly:
             raise InputError(f"The counts in {quoted(name)} add up to more than {limits.TOTAL_COUNT:.0e}.")
         return counts.astype(np.int64)
 
+    def _read_users(self, name: str) -> Users | None:
+        texts = [part for part in self.table.parts(name) if not cells.is_numeric(part)]
+        if rounded := sum(int(cells.matching_words(part, ROUNDED_ID).sum()) for part in texts):
+            self.notices.append(
+                f"A spreadsheet has rounded {counted(rounded, 'id')} in {name}, so each of those rows counts "
+                "as a user of its own. Export the ids as text to keep users' rows together."
+            )
+        return find_users(self.table, name, self.group_codes)
+
     def _settle_shared_users(self, users: Users) -> bool:
         """Whether to leave out the users seen in several groups. Says what was found."""
         if not users.shared_count:
@@ -106,7 +115,10 @@ class Assembly:
             return member
         last = values[rows[-1]]
         for above in (values[rows[:-1]], values[: rows[-1]]):
-            if np.isclose(np.nansum(above), last, rtol=1e-9, atol=0) and np.count_nonzero(above > 0) > 2:
+            if (
+                np.isclose(above.sum(where=~np.isnan(above)), last, rtol=1e-9, atol=0)
+                and np.count_nonzero(above > 0) > 2
+            ):
                 break
         else:
             return member
@@ -182,7 +194,7 @@ class Assembly:
         units, size = dense_codes(self.users.codes[rows])
         if self.choices.per != "unit":
             return replace(group, units=units)
-        # Codes rise in order of first appearance, so a user's first row is where the highest code so far rises.
+        # Codes come in order of appearance, so a user's first row is where the highest code so far rises.
         first_rows = rows[np.flatnonzero(np.diff(np.maximum.accumulate(units), prepend=-1))]
         covariate = None if group.covariate is None else _mean_of_known(group.covariate, units, size)
         return replace(
@@ -207,7 +219,7 @@ class Assembly:
         if len(self.built) > 1 and self.table.sheets[1:] and self.roles.layout == "file-per-group":
             scores = [names.control_score(tally.source) for tally in tallies]
             if scores[0] < 2 == max(scores) and self.choices.control is None:
-                self.notices.append("The first file is the control, but another is named like one.")
+                self.notices.append("The first file is the control, but another is named so.")
 
 
 @dataclass(frozen=True, eq=False)

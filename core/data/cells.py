@@ -20,7 +20,7 @@ Cells: TypeAlias = pa.Array  # plain or dictionary-encoded text without nulls, o
 Array = NDArray[Any]
 
 SLICE = 2**17  # cells handled at a time, so that temporary arrays stay small
-SPACES = " \t\r\n\u00a0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff"
+SPACES = " \0\t\r\n\u00a0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff"
 
 
 def to_arrow(values: Array) -> Cells:
@@ -78,8 +78,24 @@ def as_text(cells: Cells) -> Cells:
     return text.fill_null("") if text.null_count else text
 
 
+def are_figures(text: Cells) -> bool:
+    """Whether every cell is blank, or digits and "-./" ending in a digit. Far quicker than any pattern."""
+    data, offsets = to_bytes(text)
+    if not len(data):
+        return True
+    if data.min() < ord("-") or data.max() > ord("9"):
+        return False
+    return bool(data.take(offsets[1:] - 1).min() >= ord("0"))
+
+
+def has_any(text: Cells, characters: bytes) -> bool:
+    data, _ = to_bytes(text)
+    return any((data == character).any() for character in characters)
+
+
 def trimmed(cells: Cells) -> Cells:
-    return pc.utf8_trim(as_text(cells), SPACES)
+    text = as_text(cells)
+    return text if are_figures(text) else pc.utf8_trim(text, SPACES)
 
 
 def texts_at(cells: Cells, rows: Ints | Sequence[int]) -> list[str]:
@@ -113,12 +129,21 @@ def matching(cells: Cells, pattern: str) -> Flags:
     return each(cells, lambda text: matches(text, pattern))
 
 
+def matching_words(cells: Cells, pattern: str) -> Flags:
+    """`matching` for a pattern that no figure can match, so that columns of figures cost next to nothing."""
+    return each(
+        cells, lambda text: np.zeros(len(text), bool) if are_figures(text) else matches(text, pattern)
+    )
+
+
 def exactly(text: str) -> str:
     """A pattern for this text alone."""
     return "".join(f"\\x{{{ord(character):x}}}" for character in text[:1000])
 
 
 def is_blank(cells: Cells) -> Flags:
+    if is_numeric(cells):
+        return to_numpy(cells.is_null(nan_is_null=True))
     return each(cells, lambda text: to_numpy(pc.binary_length(text)) == 0)
 
 
@@ -132,6 +157,17 @@ def select(cells: Cells, chosen: Flags) -> Cells:
     used[codes] = True
     renumbered = (np.cumsum(used) - 1).astype(codes.dtype)[codes]
     return pa.DictionaryArray.from_arrays(to_arrow(renumbered), kept.dictionary.filter(to_arrow(used)))
+
+
+def as_integers(cells: Cells) -> Cells:
+    """Text such as ids as integers, in a third of the memory, if writing them gives the same text back."""
+    if not pa.types.is_string(cells.type) or not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return cells
+    data, offsets = to_bytes(cells)
+    lengths = np.diff(offsets)
+    if lengths.max() > 18 or ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
+        return cells
+    return cells.cast(pa.int32() if lengths.max() < 10 else pa.int64())
 
 
 def compact(column: pa.ChunkedArray) -> Cells:

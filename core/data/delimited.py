@@ -39,9 +39,10 @@ def read_text(file: str, text: bytes, *, is_tabbed: bool = True) -> Sheet:
     if separator == dialect.SPACE:
         return read_text(file, re.sub(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( +)', _tab_for_gap, text))
     try:
-        return framing.tidy(_parse(file, text, head, separator))
+        sheet = framing.tidy(_parse(file, text, head, separator))
     except csv.Error:  # a cell past the csv module's limit on length
         raise InputError(OPEN_QUOTE.format(where="a very long cell")) from None
+    return replace(sheet, columns=tuple(map(cells.as_integers, sheet.columns)))
 
 
 def _tab_for_gap(found: re.Match[bytes]) -> bytes:
@@ -115,7 +116,6 @@ class _RaggedRows:
         self.positions.append(row.number - 1)
         if "".join(found[self.width :]).strip():
             self.overlong.append(row.number - 1)
-            found[self.width - 1 :] = [self.separator.join(found[self.width - 1 :])]
         self.writer.writerow((found + [""] * self.width)[: self.width])
         return "skip"
 

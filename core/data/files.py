@@ -21,7 +21,7 @@ from .table import Sheet, Table
 
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-JSON = rb'\s*(?:\{\s*["}]|\[\s*[-0-9{][^\]\n]*[\n,:])'
+JSON = rb'(?:(?:#|//|```).*\n|\s)*(?:\{\s*["}]|\[\s*[-0-9{][^\]\n]*[\n,:])'
 NOT_TABLES = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "an image",

@@ -156,7 +156,7 @@ def _group_candidates(free: Sequence[Profile], profiles: Profiles, metric: str |
         size = len(column.labels.names) if column.labels else None
         if size is None:
             is_candidate = is_named and not column.is_number  # to be refused, not passed over
-        elif is_named:
+        elif is_named and (size < max(column.sample.total(), 4) or names.mentions(column.name, names.GROUP)):
             is_candidate = True
         else:
             is_code = not column.is_number or _group_score(column) > 0 or (column.is_whole and size <= 5)
@@ -223,9 +223,10 @@ def _guess_count(table: Table, profiles: Profiles, metric: str | None, group: st
         return None
     others = [name for name in table.names if name not in (counts[0], group)]
     is_named_count = names.mentions(counts[0], names.COUNT)
-    if len(others) == 1:
+    is_plain = not any(profiles[name].is_date or names.is_id(name) for name in others)
+    if is_plain and sum(column.name in others for column in numbers) == 1:
         rows = np.repeat(np.arange(len(table.sheets), dtype=np.uint64), np.diff(table.starts))
-        for name in filter(None, (group, others[0])):
+        for name in filter(None, (group, *others)):
             rows = rows * np.uint64(0x9E3779B97F4A7C15) + fingerprints(table, name)
         if is_named_count and not has_repeats(rows):
             return counts[0]

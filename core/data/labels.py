@@ -22,8 +22,8 @@ class Labels:
 
 
 def label_key(label: str) -> str:
-    """Case and spacing do not tell labels apart, nor does the ".0" that a spreadsheet adds to 1."""
-    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", names.key(label))
+    """Case, spacing and a closing full stop do not tell labels apart, nor does the ".0" in "1.0"."""
+    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", re.sub(r"(?<=\w)\.$", "", names.key(label)))
 
 
 def read_labels(table: Table, name: str, limit: int) -> Labels | None:
@@ -34,8 +34,9 @@ def read_labels(table: Table, name: str, limit: int) -> Labels | None:
     spellings = [cells.trimmed(part.dictionary).to_pylist() for part in parts]
     codes = [cells.to_numpy(part.indices) for part in parts]
     uses: Counter[str] = Counter()
-    for texts, own in zip(spellings, codes, strict=True):
-        for text, count in zip(texts, np.bincount(own, minlength=len(texts)), strict=True):
+    for texts, own, sheet in zip(spellings, codes, table.sheets, strict=True):
+        trusted = own[~sheet.overlong] if sheet.overlong.any() else own  # shifted cells make no labels
+        for text, count in zip(texts, np.bincount(trusted, minlength=len(texts)), strict=True):
             uses[text] += int(count)
     commonest: dict[str, str] = {}
     for text, count in uses.most_common():

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,6 @@ from .choices import DecimalMark, Question, quoted
 from .table import Sheet, Table
 
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
-PLAIN = r"-?[0-9]*\.?[0-9]*"
 STRAY_SHARE = 0.1  # cells that need the other mark are unreadable up to this share; above it, a question
 
 
@@ -45,9 +45,11 @@ def _read_sheet(sheet: Sheet, name: str, decimal: DecimalMark | None) -> NumberC
     column = sheet.column(name)
     if cells.is_numeric(column):
         stored = cells.to_numpy(column.cast(pa.float64(), safe=False))
-        return NumberColumn(stored, np.zeros(len(stored), bool), frozenset(), frozenset())
+        return NumberColumn(
+            np.where(sheet.overlong, np.nan, stored), sheet.overlong, frozenset(), frozenset()
+        )
     mark = _settle_mark(sheet, name, decimal)
-    parsed = [_parse(text, MARKS[mark or "point"]) for text in cells.slices(column)]
+    parsed = [_parse(text, MARKS[mark or "point"]) for text in _slices(column)]
     values = cells.spread(column, [part[0] for part in parsed])
     unreadable = cells.spread(column, [part[1] for part in parsed])
     if unreadable.any() and not ((values != 0) & (values != 1) & ~np.isnan(values)).any():
@@ -59,27 +61,43 @@ def _read_sheet(sheet: Sheet, name: str, decimal: DecimalMark | None) -> NumberC
     return NumberColumn(values, unreadable, frozenset([mark] if mark else []), units)
 
 
+def _slices(column: Cells) -> Iterator[Cells]:
+    for text in cells.slices(column):
+        may_be_wide = cells.has_any(text, "０".encode()[:1])
+        is_wide = may_be_wide and matches(text, spellings.FULL_WIDTH).any()
+        yield pc.utf8_normalize(text, "NFKC") if is_wide else text
+
+
 def _parse(text: Cells, mark: str) -> tuple[Floats, Flags, set[str]]:
     """The values, which cells are unreadable, and the units seen."""
-    values = np.full(len(text), np.nan)
+    if mark == "." and cells.are_figures(text):
+        with suppress(pa.ArrowInvalid):  # a blank, or figures that are no number
+            return _cast(text, mark), np.zeros(len(text), bool), {""}
+    values, unreadable = np.full(len(text), np.nan), np.zeros(len(text), bool)
     plain = matches(text, rf"-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?")
     values[plain] = _cast(cells.select(text, plain), mark)
-    units = {""} if plain.any() else set()
-    unreadable = ~plain & ~matches(text, spellings.MISSING)
-    if not unreadable.any():
-        return values, unreadable, units
+    values[~plain], unreadable[~plain], units = _parse_dressed(cells.select(text, ~plain), mark)
+    return values, unreadable, units | ({""} if plain.any() else set())
 
-    dressed = unreadable & matches(text, spellings.number(mark))
-    exponent = dressed & matches(text, spellings.scientific(mark))
-    values[exponent] = _cast(pc.replace_substring_regex(cells.select(text, exponent), "^[−–]", "-"), mark)
-    amounts = cells.select(text, dressed & ~exponent)
-    values[dressed & ~exponent] = _undress(amounts, mark)
-    unreadable &= ~dressed
-    if unreadable.any():
-        for pattern, value in ((spellings.INFINITE, np.inf), (spellings.accounting_zero(), 0)):
+
+def _parse_dressed(text: Cells, mark: str) -> tuple[Floats, Flags, set[str]]:
+    values = np.full(len(text), np.nan)
+    settled = matches(text, spellings.number(mark))
+    exponent = np.zeros(len(text), bool)
+    if cells.has_any(text, b"eE"):
+        exponent = matches(text, spellings.scientific(mark))
+        values[exponent] = _cast(pc.replace_substring_regex(cells.select(text, exponent), "[−–]", "-"), mark)
+    amounts = cells.select(text, settled & ~exponent)
+    units = _units(amounts)
+    if any("." in unit for unit in units):  # the full stop of "kr." is no decimal point
+        amounts = pc.replace_substring_regex(amounts, r"\pL\.", "")
+    values[settled & ~exponent] = _undress(amounts, mark)
+    others = {spellings.MISSING: np.nan, spellings.INFINITE: np.inf, spellings.accounting_zero(): 0}
+    for pattern, value in others.items():
+        if not settled.all():
             found = matches(text, pattern)
-            values[found], unreadable[found] = value, False
-    return values, unreadable, units | _units(amounts)
+            values[found], settled = value, settled | found
+    return values, ~settled, units
 
 
 def _cast(text: Cells, mark: str) -> Floats:
@@ -88,10 +106,8 @@ def _cast(text: Cells, mark: str) -> Floats:
 
 def _undress(text: Cells, mark: str) -> Floats:
     """Well-formed amounts as numbers: all but the digits and the decimal mark goes."""
-    negative = matches(text, f".*[{spellings.MINUS}(].*")
+    negative = cells.to_numpy(pc.match_substring_regex(text, f"[{spellings.MINUS}(]"))
     percent = cells.to_numpy(pc.match_substring(text, "%"))
-    if matches(text, r".*\pL\..*").any():  # the full stop of "kr." is no decimal point
-        text = pc.replace_substring_regex(text, r"\pL\.", "")
     data, offsets = cells.to_bytes(text)
     kept = ((data >= ord("0")) & (data <= ord("9"))) | (data == ord(mark))
     kept_before = np.concatenate([np.zeros(1, np.int32), np.cumsum(kept, dtype=np.int32)])
@@ -100,22 +116,23 @@ def _undress(text: Cells, mark: str) -> Floats:
 
 
 def _units(amounts: Cells) -> set[str]:
-    """The first few currency and percent signs among well-formed amounts."""
-    found: set[str] = set()
-    signed = matches(amounts, f".*(?:%|{spellings.currency()}).*")
-    if not signed.all():
-        found.add("")
-    while signed.any() and len(found) < 4:
-        unit = re.findall(f"%|{spellings.currency()}", amounts[int(signed.argmax())].as_py())[0]
-        found.add(unit)
-        signed = signed & ~cells.to_numpy(pc.match_substring(amounts, unit))
+    """The currency and percent signs among well-formed amounts, and "" if some have none."""
+    found = set()
+    while len(amounts):
+        sign = re.search(f"%|{spellings.currency()}", amounts[0].as_py())
+        found.add(sign[0] if sign else "")
+        if sign:
+            others = ~cells.to_numpy(pc.match_substring(amounts, sign[0]))
+        else:
+            others = matches(amounts, f".*(?:%|{spellings.currency()}).*")
+        amounts = cells.select(amounts, others)
     return found
 
 
 def _settle_mark(sheet: Sheet, name: str, chosen: DecimalMark | None) -> DecimalMark | None:
     """The column's decimal mark, or None when no cell depends on it."""
     column = sheet.column(name)
-    points, commas = _votes(cells.slices(column))
+    points, commas = _votes(column)
     if min(points, commas) > STRAY_SHARE * (points + commas):
         return chosen or _ask(sheet, name, r".*[0-9],[0-9].*", "mixes decimal points and decimal commas")
     if points or commas:
@@ -132,16 +149,16 @@ def _settle_mark(sheet: Sheet, name: str, chosen: DecimalMark | None) -> Decimal
     )
 
 
-def _votes(slices: Iterable[Cells]) -> tuple[int, int]:
+def _votes(column: Cells) -> tuple[int, int]:
     """How many cells can only have a decimal point, and how many only a decimal comma."""
     points = commas = 0
-    for text in slices:
-        if matches(text, PLAIN).all():  # the usual case, which needs no list of currencies
-            points += int((matches(text, r".*\.[0-9]+") & ~matches(text, spellings.TWO_WAYS)).sum())
-        else:
-            by_point, by_comma = (matches(text, spellings.number(mark)) for mark in ".,")
-            points += int((by_point & ~by_comma).sum())
-            commas += int((by_comma & ~by_point).sum())
+    has_commas = any(cells.has_any(text, b",") for text in _slices(column))
+    for text in _slices(column):
+        by_point, by_comma = (matches(text, spellings.number(mark)) for mark in ".,")
+        points += int((by_point & ~by_comma).sum())
+        commas += int((by_comma & ~by_point).sum())
+        if points and not (commas or has_commas):  # the usual case: nothing further can outvote them
+            break
     return points, commas
 
 
@@ -151,7 +168,7 @@ def _mark_of_other_columns(sheet: Sheet) -> DecimalMark | None:
         text = next(cells.slices(column)).slice(0, 2000)
         filled = [cell for cell in text.to_pylist()[:100] if not spellings.is_missing(cell)]
         if sum(map(spellings.is_number, filled)) > 0.9 * len(filled):
-            found.update(mark for mark, votes in zip(MARKS, _votes([text]), strict=True) if votes)
+            found.update(mark for mark, votes in zip(MARKS, _votes(text), strict=True) if votes)
     return found.pop() if len(found) == 1 else None
 
 

@@ -52,9 +52,7 @@ class Profile:
 
     @cached_property
     def is_number(self) -> bool:
-        return self._mostly(
-            lambda cell: spellings.is_number(cell) or spellings.is_truth(cell) or _is_dashed_zero(cell)
-        )
+        return self._mostly(lambda cell: spellings.is_number(cell) or spellings.is_truth(cell))
 
     @cached_property
     def is_whole(self) -> bool:
@@ -92,10 +90,6 @@ class Profile:
         if len({names.key(cell) for cell in self.sample}) > 2 * limits.GROUPS:
             return None
         return read_labels(self.table, self.name, limits.GROUPS)
-
-
-def _is_dashed_zero(cell: str) -> bool:
-    return "-" in (cell[0], cell[-1]) and re.fullmatch(spellings.accounting_zero(), cell) is not None
 
 
 Profiles = dict[str, Profile]

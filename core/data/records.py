@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -19,6 +19,7 @@ from .table import Sheet
 from .workbooks import cell_text
 
 JSON_BATCH = 50_000
+NO_RECORD = rb"\s*(?:$|#|//|```)"
 
 
 def read_parquet(file: str, content: bytes) -> Sheet:
@@ -54,8 +55,10 @@ def _read_mixed_json(file: str, text: bytes) -> Sheet:
     if text.lstrip().startswith(b"["):
         numbered: Iterator[tuple[int, object]] = enumerate(_decode(text, 1), 1)
     else:
-        lines = enumerate(io.BytesIO(text), 1)
-        numbered = ((number, _decode(line.rstrip(), number)) for number, line in lines if line.strip())
+        lines = enumerate(text.splitlines(), 1)
+        numbered = (
+            (number, _decode(line, number)) for number, line in lines if not re.match(NO_RECORD, line)
+        )
     batches, numbers = [], []
     while batch := list(islice(numbered, JSON_BATCH)):
         rows = [_flat(record) for _, record in batch]

@@ -12,6 +12,7 @@ MISSING = (
 TRUE = r"(?i:true|yes|y|t|wahr|ja|vrai|oui|sí|si|sim|verdadero|истина|да)"
 FALSE = r"(?i:false|no|n|f|falsch|nein|faux|non|não|falso|ложь|нет)"
 INFINITE = r"(?i:[-+−]?(?:inf|infinity|∞))"
+FULL_WIDTH = ".*[０-９].*"  # as East Asian keyboards type digits
 MINUS = "-−–"
 GAP = "[ \u00a0\u202f\u2009]"
 # Fits either decimal mark: a thousand times apart.
@@ -25,7 +26,9 @@ def currency() -> str:
     from babel.numbers import list_currencies
 
     signs = "".join(sign for sign in map(chr, range(0x20D0)) if unicodedata.category(sign) == "Sc")
-    return f"(?:[A-Z]{{0,2}}[{signs}￥]|{'|'.join(sorted(list_currencies()))}|{LOCAL_CURRENCIES})"
+    return (
+        f"(?:[A-Z]{{0,2}}[{signs}￥]|[$£][A-Z]{{2}}|{'|'.join(sorted(list_currencies()))}|{LOCAL_CURRENCIES})"
+    )
 
 
 def scientific(mark: str) -> str:
@@ -63,8 +66,12 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
+    if not cell.isascii() and re.fullmatch(FULL_WIDTH, cell):
+        cell = unicodedata.normalize("NFKC", cell)
     if re.fullmatch(rf"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|{INFINITE}", cell):
         return True
+    if len(cell) > 1 and "-" in (cell[0], cell[-1]) and not re.search("[0-9]", cell):
+        return re.fullmatch(accounting_zero(), cell) is not None
     if len(cell) > 60 or not re.search("[0-9]", cell) or re.search("[0-9][-/:][0-9]", cell):
         return False
     return any(re.fullmatch(number(mark), cell) for mark in ".,")

@@ -138,4 +138,8 @@ class Table:
         share = max(size // len(self.sheets), 1)
         ends = zip(self.starts, self.starts[1:], strict=False)
         rows = np.concatenate([np.arange(start, min(start + share, end)) for start, end in ends])
-        return pa.Table.from_arrays([self.text(name, rows) for name in self.names], names=list(self.names))
+        columns = [self.text(name, rows) for name in self.names]
+        for place, name in enumerate(self.names):
+            if all(pa.types.is_floating(part.type) and not part.null_count for part in self.parts(name)):
+                columns[place] = columns[place].cast(pa.float64())  # stored numbers show with fewer digits
+        return pa.Table.from_arrays(columns, names=list(self.names))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
@@ -18,6 +19,8 @@ MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=1024, dtype=np.uint6
     1
 )
 UNKNOWN = 0
+ROUNDED_ID = r"[0-9](?:[.,][0-9]{1,8})?E\+[0-9]+"  # what a spreadsheet leaves of a long id
+NO_ID = rf"{spellings.MISSING}|\(not set\)|{ROUNDED_ID}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,14 @@ def has_repeats(values: cells.Array) -> bool:
 
 def fingerprints(table: Table, name: str) -> Fingerprints:
     """Eight bytes for each cell, far less than a hash table of long ids takes. Missing cells give UNKNOWN."""
-    return np.concatenate([cells.each(part, _fingerprint) for part in table.parts(name)])
+    parts = table.parts(name)
+    if all(pa.types.is_integer(part.type) and not part.null_count for part in parts):
+        prints = np.concatenate([cells.to_numpy(part) for part in parts], dtype=np.uint64, casting="unsafe")
+        prints ^= MULTIPLIERS[0]  # so that the id 0 is not UNKNOWN
+        return prints
+    prints = np.concatenate([cells.each(part, _fingerprint) for part in parts])
+    prints[np.concatenate([cells.matching_words(part, NO_ID) for part in parts])] = UNKNOWN
+    return prints
 
 
 def _fingerprint(text: cells.Cells) -> Fingerprints:
@@ -68,5 +78,4 @@ def _fingerprint(text: cells.Cells) -> Fingerprints:
     for place in range(min(int(lengths.max(initial=0)), len(MULTIPLIERS))):
         letters = data.take(offsets[:-1] + place, mode="clip") * (lengths > place)
         prints += letters * MULTIPLIERS[place]
-    prints[cells.matches(text, spellings.MISSING + r"|\(not set\)")] = UNKNOWN
     return prints

@@ -26,7 +26,7 @@ def read_workbook(file: str, content: bytes) -> list[Sheet]:
             for about in book.sheets_metadata:
                 is_visible = about.visible == calamine.SheetVisibleEnum.Visible
                 if is_visible and about.typ == calamine.SheetTypeEnum.WorkSheet:
-                    sheets += _read_sheet(file, book.get_sheet_by_name(about.name))
+                    sheets += _read_sheet(file, book.get_sheet_by_name(about.name, load_merged_cells=False))
     except calamine.PasswordError:
         raise InputError("It is protected by a password. Save a copy without one.") from None
     except calamine.CalamineError as error:
