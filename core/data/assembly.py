@@ -19,6 +19,8 @@ from .numbers import NumberColumn, read_numbers
 from .table import Table
 from .users import ROUNDED_ID, Users, dense_codes, find_users
 
+FEWEST_TERMS = 5  # with fewer, a value equals the sum of the others too easily by chance
+
 
 class Assembly:
     """Reads the columns that have a role. `notices` may go into links; `notes` name lines, and may not."""
@@ -117,7 +119,7 @@ class Assembly:
         for above in (values[rows[:-1]], values[: rows[-1]]):
             if (
                 np.isclose(above.sum(where=~np.isnan(above)), last, rtol=1e-9, atol=0)
-                and np.count_nonzero(above > 0) > 2
+                and np.count_nonzero(above > 0) >= FEWEST_TERMS
             ):
                 break
         else:

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..errors import InputError
 from . import cells, dialect, framing, limits, spellings
 from .cells import Cells
@@ -22,31 +22,38 @@ from .table import Sheet
 
 HEAD_BYTES = limits.MEGABYTE
 OVERLONG_SHARE = 0.2  # beyond this, long rows are no accident: the separator also stands inside cells
-OPEN_QUOTE = 'A quote (") opens {where} and is not closed, so that it swallows the rows after it.'
 
 
-def read_text(file: str, text: bytes, *, is_tabbed: bool = True) -> Sheet:
+def read_text(file: str, text: bytes, *, is_tabbed: bool) -> Sheet:
     """Read UTF-8 text."""
     if b"\r\r\n" in text[:HEAD_BYTES]:  # a CSV writer's line ends, translated once more by Windows
         text = text.replace(b"\r\r\n", b"\n")
-    head = text[:HEAD_BYTES].splitlines(keepends=True)[: framing.SAMPLE_ROWS]
-    lines = [line.decode(errors="replace") for line in head]
-    if not "".join(lines).strip(cells.SPACES):
+    lines = [line.decode(errors="replace").rstrip("\r\n") for line in _head(text)]
+    if not any(line.strip(cells.SPACES).strip() for line in lines):
         raise InputError("It is empty.")
-    if values := _one_line_of_values(lines):
-        return read_text(file, "\n".join(values).encode())
-    separator = dialect.find_separator([line.rstrip("\r\n") for line in lines], is_tabbed)
-    if separator == dialect.SPACE:
-        return read_text(file, re.sub(rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( +)', _tab_for_gap, text))
+    if len(text) <= HEAD_BYTES and (values := _one_line_of_values(lines)):
+        text, separator = "\n".join(values).encode(), dialect.NO_SEPARATOR
+    else:
+        text, separator = _without_padding(text, dialect.find_separator(lines, is_tabbed))
     try:
-        sheet = framing.tidy(_parse(file, text, head, separator))
+        sheet = framing.tidy(_parse(file, text, separator))
     except csv.Error:  # a cell past the csv module's limit on length
-        raise InputError(OPEN_QUOTE.format(where="a very long cell")) from None
+        raise InputError('It has a very long cell, as when a quote (") is not closed.') from None
     return replace(sheet, columns=tuple(map(cells.as_integers, sheet.columns)))
 
 
-def _tab_for_gap(found: re.Match[bytes]) -> bytes:
-    return found[1] or (b"\t" if found[2] else b"")
+def _head(text: bytes) -> list[bytes]:
+    return text[:HEAD_BYTES].splitlines(keepends=True)[: framing.SAMPLE_ROWS]
+
+
+def _without_padding(text: bytes, separator: str) -> tuple[bytes, str]:
+    """Arrow takes neither a run of spaces as a separator, nor a quote that follows a space."""
+    if separator == dialect.SPACE:
+        gaps = rb'(?m)^ +| +(?=\r?$)|("[^"\n]*")|( +)'
+        return re.sub(gaps, lambda found: found[1] or (b"\t" if found[2] else b""), text), "\t"
+    padding = rb'("[^"]*")|(' + re.escape(separator.encode()) + rb') +(?=")'
+    is_padded = any(found[2] for found in re.finditer(padding, b"".join(_head(text)[:20])))
+    return re.sub(padding, rb"\1\2", text) if is_padded else text, separator
 
 
 def _one_line_of_values(lines: list[str]) -> list[str]:
@@ -60,7 +67,8 @@ def _one_line_of_values(lines: list[str]) -> list[str]:
     return []
 
 
-def _parse(file: str, text: bytes, head: list[bytes], separator: str) -> Sheet:
+def _parse(file: str, text: bytes, separator: str) -> Sheet:
+    head = _head(text)
     limits.check_columns(max(line.count(separator.encode()) for line in head) // 4)  # before any slow work
     reader = csv.reader((line.decode(errors="replace") for line in head), delimiter=separator)
     rows, lines_before = [], [0]
@@ -93,10 +101,10 @@ def _parse(file: str, text: bytes, head: list[bytes], separator: str) -> Sheet:
 
 
 def _full_header(header: list[str], sample: list[list[str]]) -> tuple[str, ...]:
-    """R writes no name above its row numbers. Spaces before a quote keep the csv module from removing it."""
+    """R writes no name above its row numbers."""
     is_numbered = all(row[0] == str(number) for number, row in enumerate(sample[:20], 1))
     is_short = all(len(row) == len(header) + 1 and row[-1] for row in sample[:20])
-    return ("",) * (is_numbered and is_short) + tuple(name.strip(cells.SPACES).strip('"') for name in header)
+    return ("",) * (is_numbered and is_short) + tuple(name.strip(cells.SPACES) for name in header)
 
 
 class _RaggedRows:
@@ -122,7 +130,7 @@ class _RaggedRows:
 
 def _read_body(
     body: pa.Buffer, separator: str, sample: list[list[str]], width: int
-) -> tuple[tuple[Cells, ...], np.ndarray]:
+) -> tuple[tuple[Cells, ...], Flags]:
     """`width` columns, and which rows had more cells than that."""
     usual = Counter(map(len, sample)).most_common(1)[0][0]
     kinds = [
@@ -194,6 +202,7 @@ def _lines_inside_cells(columns: tuple[Cells, ...], lines: Ints, separator: str,
         holds_rows = (inside > (0 if odd_quotes else 3)) & (separators >= inside * (len(columns) - 1))
         if holds_rows.any():
             row = holds_rows.argmax()
-            raise InputError(OPEN_QUOTE.format(where=f"on line {lines[row] + breaks[:row].sum()}"))
+            line = lines[row] + breaks[:row].sum()
+            raise InputError(f'A quote (") opens on line {line} and swallows the rows after it. Close it.')
         breaks += inside
     return np.cumsum(breaks, dtype=np.int32) - breaks

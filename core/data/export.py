@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +13,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from ..arrays import Flags, Floats, Ints
-from ..experiment import Experiment
+from ..experiment import Experiment, Group
 from . import cells, names
 from .guesses import Roles
 from .table import Table
@@ -34,72 +36,68 @@ class Export:
         return pa.concat_tables(self._pieces(flagged_only, limit))
 
     def csv(self, flagged_only: bool) -> bytes:
-        sink = pa.BufferOutputStream()
-        sink.write("\ufeff".encode())  # without the mark, Excel reads UTF-8 as a Windows code page
+        output = io.BytesIO()
+        output.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as a Windows code page
         for index, piece in enumerate(self._pieces(flagged_only, None)):
             columns = [_defused(column.combine_chunks()) for column in piece.columns]
             header = _defused(cells.strings(piece.column_names)).to_pylist()
             options = arrow_csv.WriteOptions(include_header=index == 0)
-            arrow_csv.write_csv(pa.Table.from_arrays(columns, names=header), sink, options)
-        return bytes(sink.getvalue())
+            arrow_csv.write_csv(pa.Table.from_arrays(columns, names=header), output, options)
+        return output.getvalue()
 
     def _pieces(self, flagged_only: bool, limit: int | None) -> Iterator[pa.Table]:
-        """Rows in the table's order or, under a limit, farthest from their group's median first."""
+        """The rows in the table's order, a slice at a time; or the `limit` farthest from their median."""
         groups = self.experiment.groups
-        chosen = [
-            self._choose(index, flags if flagged_only else None, limit)
-            for index, (flags, _) in enumerate(self.treated)
-        ]
+        if limit is not None:
+            places = [
+                _farthest(group, np.flatnonzero(flags | (not flagged_only)), limit)
+                for group, (flags, _) in zip(groups, self.treated, strict=True)
+            ]
+            distances = np.concatenate([_distances(*pair) for pair in zip(groups, places, strict=True)])
+            yield self._piece(places, np.argsort(-distances, kind="stable")[:limit])
+            return
+        for start in range(0, self.table.size, cells.SLICE):
+            ends = np.array([start, start + cells.SLICE], np.int32)
+            places = [np.arange(*np.asarray(group.rows).searchsorted(ends)) for group in groups]
+            if flagged_only:
+                places = [own[flags[own]] for own, (flags, _) in zip(places, self.treated, strict=True)]
+            yield self._piece(places, np.argsort(_gather([g.rows for g in groups], places), kind="stable"))
 
-        def gather(arrays: Sequence[cells.Array | None]) -> cells.Array:
-            return np.concatenate([np.asarray(array)[own] for array, own in zip(arrays, chosen, strict=True)])
-
-        rows, values = gather([group.rows for group in groups]), gather([group.values for group in groups])
-        flags, treated = (gather([pair[part] for pair in self.treated]) for part in (0, 1))
-        codes = gather(
-            [np.broadcast_to(np.int8(code), len(group.values)) for code, group in enumerate(groups)]
-        )
-        if limit is None:
-            order = np.argsort(rows, kind="stable")
-        else:
-            medians = np.array([group.sample.median() for group in groups])
-            order = np.argsort(-np.abs(values - medians[codes]), kind="stable")[:limit]
-        for start in range(0, max(len(order), 1), cells.SLICE):
-            part = order[start : start + cells.SLICE]
-            yield self._piece(rows[part], codes[part], values[part], flags[part], treated[part])
-
-    def _choose(self, index: int, flags: Flags | None, limit: int | None) -> Ints | slice:
-        group = self.experiment.groups[index]
-        if limit is None:
-            return slice(None) if flags is None else np.flatnonzero(flags)
-        places = np.arange(len(group.values)) if flags is None else np.flatnonzero(flags)
-        if len(places) <= limit:
-            return places
-        return places[np.argpartition(-np.abs(group.values[places] - group.sample.median()), limit)[:limit]]
-
-    def _piece(self, rows: Ints, codes: Ints, values: Floats, flags: Flags, treated: Floats) -> pa.Table:
-        metric = self.experiment.metric
-        own = {
-            name: self.table.text(name, rows)
+    def _piece(self, places: list[Ints], order: Ints) -> pa.Table:
+        """The rows at these places in each group, put in this order."""
+        groups, metric = self.experiment.groups, self.experiment.metric
+        rows = _gather([group.rows for group in groups], places)[order]
+        values = cells.to_arrow(_gather([group.values for group in groups], places)[order])
+        flags, treated = (_gather(arrays, places)[order] for arrays in zip(*self.treated, strict=True))
+        is_wide = self.roles.layout == "column-per-group"
+        columns = [
+            (name, values if name in self.roles.values else self.table.text(name, rows))
             for name in self.table.names
-            if name not in self.roles.values[1:]
-        }
-        added = []
-        if self.roles.group is None and len(self.experiment.groups) > 1:
-            added.append(
-                ("group", cells.as_text(cells.coded([group.name for group in self.experiment.groups], codes)))
-            )
-        if self.roles.layout == "column-per-group":
-            del own[self.roles.values[0]]
-            added.append((metric, cells.to_arrow(values)))
-        else:
-            own[self.roles.values[0]] = cells.to_arrow(values)
-        added += [
-            ("is_outlier", cells.to_arrow(flags)),
-            (f"{metric}_treated", pa.array(treated, from_pandas=True)),
+            if not (is_wide and name in self.roles.values)
         ]
-        header = names.unique([*own, *(name for name, _ in added)])
-        return pa.Table.from_arrays([*own.values(), *(column for _, column in added)], names=list(header))
+        if self.roles.group is None and len(groups) > 1:
+            codes = np.repeat(np.arange(len(groups)), list(map(len, places)))[order]
+            columns.append(("group", cells.as_text(cells.coded([group.name for group in groups], codes))))
+        if is_wide:
+            columns.append((metric, values))
+        columns.append(("is_outlier", cells.to_arrow(flags)))
+        columns.append((f"{metric}_treated", pa.array(treated, from_pandas=True)))
+        header = names.unique([name for name, _ in columns])
+        return pa.Table.from_arrays([column for _, column in columns], names=list(header))
+
+
+def _gather(arrays: Sequence[cells.Array | None], places: list[Ints]) -> cells.Array:
+    return np.concatenate([np.asarray(array)[own] for array, own in zip(arrays, places, strict=True)])
+
+
+def _distances(group: Group, places: Ints) -> Floats:
+    return np.abs(group.values[places] - group.sample.median())
+
+
+def _farthest(group: Group, places: Ints, limit: int) -> Ints:
+    if len(places) <= limit:
+        return places
+    return places[np.argpartition(-_distances(group, places), limit)[:limit]]
 
 
 def _defused(column: cells.Cells) -> cells.Cells:

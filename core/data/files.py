@@ -104,6 +104,7 @@ def _unzip(upload: Upload) -> list[Upload]:
     with zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
         if WORKBOOK_PARTS.intersection(archive.namelist()):
+            workbooks.check_stated_sizes(archive)
             return [upload]
         if "[Content_Types].xml" in archive.namelist():
             raise InputError("It is an Office document, but not a workbook.")
@@ -138,6 +139,8 @@ def _read(upload: Upload) -> list[Sheet]:
         if re.match(signature, content[:200]):
             raise InputError(f"It is {kind}, not a table. Save the data as CSV, Excel or Parquet.")
     text = dialect.as_utf8(content)
+    if len(text) > 2 * limits.ROWS:
+        limits.check_rows(text.count(b"\n"))
     if re.match(JSON, text[:2000]):
         return [records.read_json(name, text)]
     return [delimited.read_text(name, text, is_tabbed=upload.pasted or name.lower().endswith(".tsv"))]

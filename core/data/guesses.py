@@ -159,7 +159,12 @@ def _group_candidates(free: Sequence[Profile], profiles: Profiles, metric: str |
         elif is_named and (size < max(column.sample.total(), 4) or names.mentions(column.name, names.GROUP)):
             is_candidate = True
         else:
-            is_code = not column.is_number or _group_score(column) > 0 or (column.is_whole and size <= 5)
+            is_code = (
+                not column.is_number
+                or _group_score(column) > 0
+                or column.is_binary
+                or (column.is_whole and size <= 5)
+            )
             is_other = names.is_date(column.name) or names.identifies(column.name, names.USER | names.ORDER)
             is_candidate = 1 < size < column.sample.total() and is_code and not is_other
             is_candidate &= not (column.is_number and names.mentions(column.name, names.METRIC | names.COUNT))

@@ -5,7 +5,8 @@ from ..errors import InputError
 MEGABYTE = 2**20
 UPLOAD_BYTES = 200 * MEGABYTE
 UNPACKED_BYTES = 500 * MEGABYTE  # also the cap on a file that the command reads from disk
-WORKBOOK_CELLS = 10_000_000
+WORKBOOK_CELLS = 5_000_000
+ROWS = 25_000_000
 COLUMNS = 1_000
 GROUPS = 20
 SEGMENTS = 12
@@ -21,6 +22,20 @@ def check_size(size: int, limit: int, state: str = "") -> None:
 
 def check_unpacked(size: int) -> None:
     check_size(size, UNPACKED_BYTES, " once unpacked")
+
+
+def check_rows(count: int) -> None:
+    if count > ROWS:
+        raise InputError(f"It has more than {ROWS:,} rows, which is the limit. {SMALLER}")
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    if rows * columns > WORKBOOK_CELLS:
+        raise InputError(
+            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is {WORKBOOK_CELLS:,} cells. "
+            "Delete any stray cells far from the data, or save it as CSV."
+        )
+    check_columns(columns)
 
 
 def check_columns(count: int) -> None:

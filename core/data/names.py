@@ -13,7 +13,7 @@ GROUP = vocabulary(
     "variante groupe grupo gruppo groep grupa группа вариант"
 )
 MAYBE_GROUP = vocabulary(
-    "experiment exp test segment promotion promo campaign split assignment label treated"
+    "experiment exp test segment promotion promo campaign split assignment label treated exposed"
 )
 CONTROL = vocabulary(
     "control ctrl ctl baseline holdout placebo original kontrolle kontrollgruppe controle controllo temoin "

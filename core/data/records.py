@@ -28,6 +28,7 @@ def read_parquet(file: str, content: bytes) -> Sheet:
     try:
         about = parquet.read_metadata(pa.BufferReader(content))
         limits.check_columns(about.num_columns)
+        limits.check_rows(about.num_rows)
         stored = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
         limits.check_unpacked(max(stored, 4 * about.num_rows * about.num_columns))
         texts = [field.name for field in about.schema.to_arrow_schema() if _is_text(field.type)]

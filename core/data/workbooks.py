@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import io
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -14,6 +16,17 @@ from .table import Sheet
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
+
+
+def check_stated_sizes(archive: ZipFile) -> None:
+    """An xlsx sheet opens with its extent. Calamine fills all of that in memory, even for one stray cell."""
+    for name in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
+            if corner:
+                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+                limits.check_sheet(int(corner[2]), columns)
 
 
 def read_workbook(file: str, content: bytes) -> list[Sheet]:
@@ -37,9 +50,7 @@ def read_workbook(file: str, content: bytes) -> list[Sheet]:
 
 
 def _read_sheet(file: str, source: CalamineSheet) -> list[Sheet]:
-    limits.check_columns(source.width)
-    if source.height * source.width > limits.WORKBOOK_CELLS:
-        raise InputError(f"A sheet has more than {limits.WORKBOOK_CELLS:,} cells. Save it as CSV.")
+    limits.check_sheet(source.height, source.width)
     if source.start is None:
         return []
     rows = source.to_python(preserve_errors=True)

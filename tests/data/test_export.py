@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pytest
 
+from core.data import cells
 from tests.data.reading import read, values
 
 
@@ -58,3 +59,11 @@ def test_a_limit_keeps_the_rows_farthest_from_the_median():
     assert frame["v"].tolist() == [500, -80]
     assert frame["is_outlier"].tolist() == ["d", "b"]
     assert dataset.export(removing_above(dataset, 50), flagged_only=True, limit=5)["v"].tolist() == [500, 60]
+
+
+def test_a_download_joins_its_slices(monkeypatch):
+    dataset = read("group,v\n" + "".join(f"{'AB'[row % 3 == 0]},{row * 9}\n" for row in range(10)))
+    whole = download(dataset)
+    monkeypatch.setattr(cells, "SLICE", 4)
+    assert download(dataset) == whole
+    assert [row[1] for row in whole[1:]] == [str(row * 9) for row in range(10)]

@@ -202,6 +202,20 @@ def test_other_limits(monkeypatch):
         read(b"1\n" * limits.MEGABYTE)
 
 
+def test_a_stray_cell_far_from_the_data_is_refused():
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["AB1000000"] = 1, "stray"
+    with pytest.raises(InputError, match="1,000,000 rows and 28 columns"):
+        read(written(book.save))
+
+
+def test_rows_are_capped(monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 3)
+    for content in (CSV, FRAME.to_parquet()):
+        with pytest.raises(InputError, match="more than 3 rows"):
+            read(content)
+
+
 def test_files_on_disk(tmp_path):
     (tmp_path / "data.csv").write_bytes(CSV)
     assert values(load(read_files([tmp_path / "data.csv"]))) == EXPECTED

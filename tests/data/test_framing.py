@@ -42,6 +42,10 @@ def test_columns_parted_by_spaces():
     assert values(read("group   v\n" + BODY.replace(",", "   "))) == EXPECTED
 
 
+def test_a_space_before_a_quote():
+    assert values(read('group, v\n"A", "1,200"\n"B", "950"\n')) == {"A": [1200], "B": [950]}
+
+
 def test_no_header():
     assert values(read(BODY)) == EXPECTED
     assert values(read("10.5\n20.1\n30.7")) == {"Sample": [10.5, 20.1, 30.7]}
@@ -86,10 +90,10 @@ def test_line_numbers_count_titles_ragged_rows_and_breaks_inside_cells():
 
 
 def test_an_unlabelled_total_is_a_question():
-    with pytest.raises(Question, match=r"line 6 .*--total-row"):
-        column("1.5", "2", "3", "4", "10.5")
-    assert column("1.5", "2", "3", "4", "10.5", total_row=True) == [1.5, 2, 3, 4]
-    assert column("1.5", "2", "3", "4", "10.5", total_row=False)[-1] == 10.5
+    with pytest.raises(Question, match=r"line 7 .*--total-row"):
+        column("1.5", "2", "3", "4", "1", "11.5")
+    assert column("1.5", "2", "3", "4", "1", "11.5", total_row=True) == [1.5, 2, 3, 4, 1]
+    assert column("1.5", "2", "3", "4", "1", "11.5", total_row=False)[-1] == 11.5
 
 
 def test_rows_without_a_group_are_counted():
