@@ -10,7 +10,7 @@ from .arrays import Floats
 from .experiment import Experiment
 from .inference import health
 from .inference.cuped import CAPPED, prepare_covariates
-from .inference.effect import Effect, decide, measure, verdict
+from .inference.effect import Effect, Verdict, decide, measure, verdict
 from .inference.estimate import Estimate
 from .inference.outlier_rate import compare_outlier_rates
 from .inference.resampling import Progress, Resampler
@@ -47,7 +47,7 @@ class Comparison:
     notices: tuple[str, ...] = ()
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         return verdict(self.raw, self.treated)
 
 
@@ -64,6 +64,11 @@ class Analysis:
     @property
     def recipe(self) -> Recipe:
         return self.treated.recipe
+
+    @property
+    def touched(self) -> float:
+        """The share of all values that the recipe flagged."""
+        return sum(fit.flagged for fit in self.treated.fits) / self.experiment.pooled.size
 
     @cached_property
     def notices(self) -> tuple[str, ...]:

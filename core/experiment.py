@@ -92,6 +92,11 @@ class Experiment:
         return Sample.merge([group.sample for group in self.groups])
 
     @cached_property
+    def is_mostly_zero(self) -> bool:
+        """Whether zeros reach a quartile, where they would set the fences."""
+        return self.pooled.seen_as(ignore_zeros=True, log=False).size < 0.75 * self.pooled.size
+
+    @cached_property
     def is_rate(self) -> bool:
         """Whether every value is 0 or 1, so that means read best as percentages."""
         return self.pooled.maximum == 1 and bool(np.isin(self.pooled.distinct(limit=2), (0, 1)).all())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from . import intervals
 from .estimate import Estimate
 from .influence import treated_rows, user_sums
 from .settings import Settings
+
+Verdict = Literal["higher", "lower", "inconclusive", "depends_on_outliers"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Effect:
         return self.ci_low > 0 or self.ci_high < 0
 
     @property
-    def direction(self) -> int:
+    def direction(self) -> Literal[-1, 0, 1]:
         """1 or -1 for a significant effect, otherwise 0."""
         return 0 if not self.significant else 1 if self.ci_low > 0 else -1
 
@@ -117,10 +120,7 @@ def decide(family: Sequence[Effect], alpha: float) -> list[Effect]:
     ]
 
 
-def verdict(raw: Effect, treated: Effect) -> str:
+def verdict(raw: Effect, treated: Effect) -> Verdict:
     if raw.direction and raw.direction != treated.direction:
         return "depends_on_outliers"
-    return {1: "higher", -1: "lower", 0: "inconclusive"}[treated.direction]
-
-
-VERDICTS = ("higher", "lower", "inconclusive", "depends_on_outliers")
+    return "higher" if treated.direction > 0 else "lower" if treated.direction < 0 else "inconclusive"

@@ -46,7 +46,7 @@ FOR_LONG_TAILS = tuple(
 def sensible_recipes(experiment: Experiment, chosen: Recipe | None = None) -> list[Recipe]:
     """Raw, the chosen and the suggested recipe, then every fitted rule and treatment: twelve or more."""
     others = FOR_LONG_TAILS if protective_cap(experiment) == CAP_LONG_TAIL else FOR_BELL_SHAPES
-    if experiment.pooled.seen_as(ignore_zeros=True, log=False).size < 0.75 * experiment.pooled.size:
+    if experiment.is_mostly_zero or experiment.is_rate:
         others = tuple(replace(recipe, ignore_zeros=True) for recipe in others)
     leading = [recipe for recipe in (chosen, suggest(experiment).recipe) if recipe and not recipe.keeps_all]
     if min(group.size for group in experiment.groups) < SMALL_GROUP or _lie_apart(experiment):

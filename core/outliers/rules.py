@@ -7,7 +7,7 @@ Defining a subclass of `Rule` adds it to the app, the command and the link.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ from .esd import esd_fences
 
 Fences = tuple[Numbers, Numbers]
 NO_FENCES: Fences = (-math.inf, math.inf)
+TAILS = (0.1, 0.25, 0.5, 1, 2, 3, 5, 7.5, 10, 15)  # percent at an end, from loose to strict
 RULES: dict[str, type[Rule]] = {}
 
 
@@ -35,6 +36,7 @@ class Parameter:
     step: float
     whole: bool = False
     optional: bool = False
+    option: str | None = None  # on the command line, where the setting's own name is taken
     sweep: tuple[float, ...] = ()  # from loose to strict, on the setting that governs strictness
 
 
@@ -73,6 +75,13 @@ class Rule:
         """The rule with its settings, in a few words."""
         return " ".join([self.title, *(f"{getattr(self, name):g}" for name in self.parameters())])
 
+    def loose_to_strict(self, values: Distribution) -> list[Rule]:
+        """The same rule over the useful range of its threshold."""
+        changes: list[dict[str, Any]] = [
+            {name: value} for name, about in self.parameters().items() for value in about.sweep
+        ]
+        return [replace(self, **change) for change in changes]
+
     def caution(self, size: int) -> str | None:
         """Why the rule cannot work on this many values, if it cannot."""
         return None
@@ -108,6 +117,11 @@ class Percentile(Rule):
 
     def label(self) -> str:
         return f"Percentile {self.lower:g}/{self.upper:g}"
+
+    def loose_to_strict(self, values: Distribution) -> list[Rule]:
+        return [
+            Percentile(tail if self.lower else 0, 100 - tail if self.upper < 100 else 100) for tail in TAILS
+        ]
 
 
 def multiplier(default: float, unit: str, sweep: tuple[float, ...]) -> Any:
@@ -209,6 +223,7 @@ class KNN(Rule):
         10**9,
         1,
         whole=True,
+        option="farthest",
         sweep=(1, 2, 3, 5, 10, 20, 50, 100),
     )
 
@@ -275,3 +290,18 @@ class Bounds(Rule):
             "no limit" if bound is None else number(bound, 6) for bound in (self.lower, self.upper)
         )
         return f"Bounds {lower} to {upper}"
+
+    def loose_to_strict(self, values: Distribution) -> list[Rule]:
+        nonzero = values.seen_as(ignore_zeros=True, log=False)
+        pairs = [
+            (
+                None if self.lower is None else float(f"{nonzero.quantile(tail / 100):.3g}"),
+                None
+                if self.upper is None and self.lower is not None
+                else float(f"{nonzero.quantile(1 - tail / 100):.3g}"),
+            )
+            for tail in (TAILS if nonzero.size else ())
+        ]
+        return [
+            Bounds(lower, upper) for lower, upper in pairs if lower is None or upper is None or lower < upper
+        ]

@@ -17,7 +17,7 @@ NORMAL_SHARE_BEYOND_FENCES = 0.007  # of a bell curve, outside Tukey's 1.5 IQR
 
 CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
 CAP_FAR_VALUES = Recipe(IQR(k=3), "cap", scope="pooled", ignore_zeros=True)
-REMOVE_STRAYS = Recipe(IQR(k=1.2), "remove")
+REMOVE_STRAYS = Recipe(IQR(k=1.1), "remove")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def suggest(experiment: Experiment) -> Suggestion:
             RAW, "The metric takes only a few values, as a rate or a rating does, so none is an outlier."
         )
 
-    mostly_zero = pooled.seen_as(ignore_zeros=True, log=False).size < 0.75 * pooled.size
+    mostly_zero = experiment.is_mostly_zero
     skew = sum(sample.size * _decile_skewness(sample) for sample in samples) / pooled.size
     if (mostly_zero or skew > SKEWED) and _has_little_below_zero(pooled):
         shape = "is often zero, with a long tail" if mostly_zero else "has a long tail"

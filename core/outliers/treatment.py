@@ -84,14 +84,15 @@ class Fit:
     def _stand_ins(self, outliers: Floats) -> Floats:
         caps = self.boundary.capped(outliers)
         stand_ins = self.boundary.recipe.stand_ins(
-            (caps, caps), self.group.sample.median, lambda: self._kept(self._sorted_flags()).mean()
+            (caps, caps), self.group.sample.median, lambda: self.kept().mean()
         )
         return np.broadcast_to(np.nan if stand_ins is None else stand_ins[0], outliers.shape)
 
     def _sorted_flags(self) -> Flags:
         return self.boundary.flags(self.group.sample.values)
 
-    def _kept(self, flags: Flags) -> Sample:
+    def kept(self) -> Sample:
+        flags = self._sorted_flags()
         if flags.all():
             raise InputError(f"This recipe flags every value in {self.group.name}. Widen the fences.")
         return self.group.sample.select(~flags)
@@ -108,7 +109,7 @@ class Fit:
         if not self.flagged:
             return sample
         if self.boundary.recipe.treatment == "remove":
-            return self._kept(self._sorted_flags())
+            return self.kept()
         values = self.apply(sample.values)[1]
         if sample.counts is not None:
             return Sample.of(values, sample.counts)

@@ -1,0 +1,1 @@
+"""Plotly figures as plain dictionaries, drawn from summaries so that their size does not depend on n."""

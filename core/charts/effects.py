@@ -1,0 +1,260 @@
+"""Charts of effects and their intervals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Distributions
+from ..arrays import Floats
+from ..formats import kept, percent
+from ..report import wording
+from ..report.model import Report
+from ..report.wording import Units
+from ..studies.findings import Span
+from ..studies.methods import Method
+from ..studies.segments import Segments
+from .style import GREY, SYMBOLS, Chart, Figure, axis, colour, figure, named_axis, rule, text
+
+# An interval this many times wider than the usual one is cut at the axis, so that it flattens no other.
+FLATTENS = 12
+LEGEND = "A filled mark is a clear difference, a hollow one is not."
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    span: Span
+    shade: str
+    chosen: bool = False
+
+
+def interval_range(spans: Sequence[Span]) -> tuple[float, float]:
+    """A range that shows zero and every interval, except one that would flatten the others."""
+    reaches = sorted(reach for span in spans if (reach := max(abs(span.ci_low), abs(span.ci_high))))
+    limit = FLATTENS * reaches[(len(reaches) - 1) // 2] if reaches else 0
+    ends = [
+        0.0,
+        *(
+            end
+            for span in spans
+            if max(-span.ci_low, span.ci_high) <= limit
+            for end in (span.ci_low, span.difference, span.ci_high)
+        ),
+    ]
+    margin = 0.12 * (max(ends) - min(ends)) or 1
+    return kept(min(ends) - margin), kept(max(ends) + margin)
+
+
+def forest(rows: Sequence[Row], units: Units, title: str, *, labelled: bool = False) -> Figure:
+    """An interval a row, on one axis. A click on row i selects the point whose y is i."""
+    low, high = interval_range([row.span for row in rows])
+    spans = [row.span for row in rows]
+    ends = np.clip([[kept(s.ci_low), kept(s.difference), kept(s.ci_high)] for s in spans], low, high)
+    sides = [int(span.difference > high) - int(span.difference < low) for span in spans]
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": [start, end],
+            "y": [i, i],
+            "line": {"color": row.shade, "width": 4 if row.chosen else 2},
+            "hoverinfo": "skip",
+        }
+        for i, (row, (start, _, end)) in enumerate(zip(rows, ends.tolist(), strict=True))
+    ]
+    shapes = [
+        {1: "triangle-right", -1: "triangle-left", 0: "diamond" if row.chosen else "circle"}[side]
+        for row, side in zip(rows, sides, strict=True)
+    ]
+    points = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": ends[:, 1].tolist(),
+        "y": list(range(len(rows))),
+        "marker": {
+            "color": [row.shade for row in rows],
+            "size": [14 if row.chosen else 11 for row in rows],
+            "symbol": [
+                shape if span.direction else f"{shape}-open"
+                for shape, span in zip(shapes, spans, strict=True)
+            ],
+            "line": {"width": [0 if span.direction else 2 for span in spans]},
+        },
+        "text": [
+            units.change(span.difference) if labelled or side else ""
+            for span, side in zip(spans, sides, strict=True)
+        ],
+        "textposition": [{1: "top left", -1: "top right", 0: "top center"}[side] for side in sides],
+        "hovertext": [f"{units.change(span.difference)} ({units.interval(span)})" for span in spans],
+        "hoverinfo": "text",
+        "cliponaxis": False,
+    }
+    labels = [("▶ " if row.chosen and not labelled else "") + row.label for row in rows]
+    return figure(
+        [*lines, points],
+        axis(title, is_rate=units.is_rate, range=[low, high]),
+        named_axis(labels, 32, range=[len(rows) - 0.5, -0.7], tickfont={"size": 12}),
+        max(300 * labelled, 80 + (46 if max(map(len, labels)) > 60 else 38) * len(rows)),
+        shapes=[rule("x", 0, "no difference", dash="dot", left=-low < high)],
+        showlegend=False,
+    )
+
+
+def intervals(report: Report) -> Chart:
+    units, rows = Units(report.is_rate), []
+    for variant, outcome in enumerate(report.outcomes):
+        name = f"{report.names[variant + 1]}, " if len(report.outcomes) > 1 else ""
+        for kind, effect, shade in (
+            ("treated", outcome.treated, colour(variant + 1)),
+            ("raw", outcome.raw, GREY),
+        ):
+            rows.append(
+                Row(name + kind if name else kind.capitalize(), Span.of(effect), shade, kind == "treated")
+            )
+    return Chart(
+        f"The difference, with its {wording.confidence(report)} interval",
+        forest(rows, units, f"Difference from {report.names[0]}", labelled=True),
+        "; ".join(
+            f"{row.label}: {units.change(row.span.difference)}, from {units.interval(row.span)}"
+            for row in rows
+        ),
+        LEGEND,
+    )
+
+
+def methods(report: Report, tried: Sequence[Method], variant: int) -> Chart:
+    rows = [
+        Row(
+            f"{method.recipe.label()} ({percent(method.touched, 2)})",
+            method.effects[variant],
+            GREY if method.recipe.keeps_all else colour(variant + 1),
+            method.recipe == report.recipe,
+        )
+        for method in tried
+    ]
+    return Chart(
+        f"{report.names[variant + 1]} minus {report.names[0]}, by method",
+        forest(rows, Units(report.is_rate), "Difference"),
+        wording.agreement_sentence(report, variant),
+        f"▶ is the chosen method. In brackets: the share of values that each touched. {LEGEND}",
+    )
+
+
+def segments(report: Report, split: Segments) -> Chart:
+    several = len(report.outcomes) > 1
+    rows = [
+        Row(
+            f"{segment.label}{f', {report.names[variant + 1]}' if several else ''}",
+            finding.treated,
+            colour(variant + 1),
+        )
+        for segment in split.segments
+        for variant, finding in enumerate(segment.findings)
+    ]
+    return Chart(
+        f"The treated difference by {split.column}",
+        forest(rows, Units(report.is_rate), f"Difference from {report.names[0]}"),
+        wording.segments_sentence(report, split),
+        f"{LEGEND} Marks allow for the number of segments (Holm); each interval holds for its own segment alone.",
+    )
+
+
+def mean_shift(report: Report) -> Chart:
+    units, first = Units(report.is_rate), report.outcomes[0]
+    pairs = [
+        (first.raw.control_mean, first.treated.control_mean),
+        *((o.raw.test_mean, o.treated.test_mean) for o in report.outcomes),
+    ]
+    values = np.array([[kept(value) for value in pair] for pair in pairs])
+    far = np.abs(values) > 100 * (np.abs(values[:, 1]).max() or np.inf)
+    low, high = float(values[~far].min()), float(values[~far].max())
+    margin = 0.2 * (high - low) or 0.1 * abs(high) or 1
+    traces: list[dict[str, Any]] = []
+    for index, (name, pair) in enumerate(zip(report.names, values.tolist(), strict=True)):
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers+text",
+                "name": text(name, 40),
+                "x": [0, 1],
+                "y": np.clip(pair, low - margin, high + margin).tolist(),
+                "text": [
+                    units.level(value) + " (off scale)" * bool(off) + " "
+                    for value, off in zip(pair, far[index], strict=True)
+                ],
+                "textposition": ["top right" if far[index, 0] else "middle left", "middle right"],
+                "line": {"color": colour(index), "dash": "dot" if far[index, 0] else "solid"},
+                "marker": {"size": 11, "symbol": SYMBOLS[index % len(SYMBOLS)]},
+                "hoverinfo": "text+name",
+                "cliponaxis": False,
+            }
+        )
+    return Chart(
+        f"How treatment moved each {wording.statistic(report)}",
+        figure(
+            traces,
+            named_axis(["Raw", "Treated"]),
+            axis(report.metric, is_rate=report.is_rate, range=[low - 1.3 * margin, high + 1.3 * margin]),
+        ),
+        "; ".join(
+            f"{name}: from {units.level(raw)} to {units.level(treated)}"
+            for name, (raw, treated) in zip(report.names, pairs, strict=True)
+        ),
+    )
+
+
+def distributions(report: Report, variant: int, draws: Distributions, kind: str) -> tuple[Chart, Chart]:
+    """The bootstrap distributions of the two groups, and of their difference. `kind` is raw or treated."""
+    units, effect = Units(report.is_rate), getattr(report.outcomes[variant], kind)
+    control, test, what = report.names[0], report.names[variant + 1], wording.statistic(report)
+    shares = axis("Share of resamples", is_rate=True, rangemode="tozero")
+    each = [
+        _outline(draws.control, control, colour(0), "dot"),
+        _outline(draws.test, test, colour(variant + 1)),
+    ]
+    marks = [
+        rule("x", 0, "no difference", dash="dot", left=effect.difference > 0),
+        rule("x", effect.ci_low),
+        rule("x", effect.ci_high),
+    ]
+    return (
+        Chart(
+            f"Each group's {kind} {what}",
+            figure(each, axis(report.metric, is_rate=report.is_rate), shares),
+            f"Resampled {what}s centre on {units.level(effect.control_mean)} in {control} and {units.level(effect.test_mean)} in {test}.",
+        ),
+        Chart(
+            f"The {kind} difference",
+            figure(
+                [_outline(draws.difference, "Difference", colour(variant + 1))],
+                axis(f"{test} minus {control}", is_rate=report.is_rate),
+                shares,
+                shapes=marks,
+            ),
+            f"{wording.confidence(report)} of the resampled differences lie from {units.interval(effect)}.",
+            f"Dashed lines: the {wording.confidence(report)} interval.",
+        ),
+    )
+
+
+def _outline(draws: Floats, name: str, shade: str, dash: str = "solid") -> dict[str, Any]:
+    # Draws of a rate fall on a grid; bins a whole number of steps wide keep the outline from combing.
+    distinct = np.unique(draws)
+    reach = float(distinct[-1] - distinct[0])
+    steps = np.diff(distinct)
+    step = float(np.min(steps[steps > 1e-6 * reach], initial=reach)) or max(abs(float(distinct[0])), 1) / 100
+    width = step * np.ceil(max(reach / 40 / step, 1))
+    counts = np.bincount(((draws - distinct[0] + step / 2) // width).astype(int))
+    edges = distinct[0] - step / 2 + width * np.arange(len(counts) + 1)
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": text(name, 40),
+        "x": [edges[0], *edges.tolist()],
+        "y": [0, *(counts / len(draws)).tolist(), 0],
+        "line": {"shape": "hv", "color": shade, "dash": dash},
+        "fill": "tozeroy",
+        "hoverinfo": "skip",
+    }

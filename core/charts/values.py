@@ -1,0 +1,229 @@
+"""Charts of the values themselves, before and after treatment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..experiment import Group
+from ..formats import counted, kept, number, percent
+from ..outliers.treatment import Fit
+from ..report.summary import SHARE_UNITS, Bins, GroupSummary
+from ..sample import Sample
+from .style import FLAGGED, GREY, Chart, axis, colour, figure, named_axis, rule
+
+SCATTER_POINTS = 600
+EXTREME_POINTS = 100  # at each end
+
+
+def _value_axis(bins: Bins, metric: str, *, margin: float = 0.02) -> dict[str, Any]:
+    span = bins.width * bins.count
+    reach = [bins.start - margin * span, bins.start + (1 + margin) * span]
+    return axis(metric, type="log" if bins.log else "linear", range=reach)
+
+
+def _fences(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
+    low, high = bins.edges[[0, -1]]
+    return [
+        rule(
+            direction,
+            kept(fence),
+            f"fence {number(fence)}",
+            left=direction == "x" and fence - low < high - fence,
+        )
+        for fence in (group.lower, group.upper)
+        if fence is not None and low <= fence <= high
+    ]
+
+
+def _beyond_caption(group: GroupSummary, bins: Bins) -> str:
+    before, parts = group.before, []
+    if before.beyond and before.box:
+        ends = [
+            number(end)
+            for end in (before.box.minimum, before.box.maximum)
+            if not bins.edges[0] <= end < bins.edges[-1]
+        ]
+        parts.append(
+            f"{counted(before.beyond, 'value')} beyond the axis"
+            + f", as far as {' and '.join(ends)}" * bool(ends)
+            + "."
+        )
+    if before.undrawn:
+        which = "Values of 0 or less" if bins.log else "Zeros"
+        parts.append(f"{which} ({percent(before.undrawn / before.size)} of the values) are not drawn.")
+    return " ".join(parts)
+
+
+def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: str) -> Chart:
+    group, edges = groups[index], bins.edges
+    labels = [f"{number(low)} to {number(high)}" for low, high in zip(edges[:-1], edges[1:], strict=True)]
+    before, after = (
+        [height / SHARE_UNITS for height in each.heights] for each in (group.before, group.after)
+    )
+    traces = [
+        {
+            "type": "bar",
+            "name": "After",
+            "x": edges[:-1].tolist(),
+            "offset": 0,
+            "width": np.diff(edges).tolist(),
+            "y": after,
+            "marker": {"color": colour(index), "opacity": 0.85},
+            "customdata": [[label, share] for label, share in zip(labels, before, strict=True)],
+            "hovertemplate": "%{customdata[0]}<br>before %{customdata[1]:.2%}<br>after %{y:.2%}<extra></extra>",
+        },
+        {
+            "type": "scatter",
+            "name": "Before",
+            "x": [float(edges[0]), *edges.tolist()],
+            "y": [0, *before, 0],
+            "mode": "lines",
+            "line": {"shape": "hv", "color": GREY, "width": 2},
+            "hoverinfo": "skip",
+        },
+    ]
+    tallest = (
+        max(max(summary.heights) for each in groups for summary in (each.before, each.after)) / SHARE_UNITS
+    )
+    shares = axis("Share of values", is_rate=True, range=[-0.01 * tallest, 1.05 * tallest or 1])
+    return Chart(
+        group.name,
+        figure(traces, _value_axis(bins, metric), shares, shapes=_fences(group, bins, "x")),
+        f"Histogram of {metric} in {group.name}: {group.flagged:,} of {group.before.size:,} values are flagged.",
+        _beyond_caption(group, bins),
+    )
+
+
+def boxes(groups: Sequence[GroupSummary], bins: Bins, metric: str) -> Chart:
+    """Past the whiskers only the two extremes are marked; one beyond the axis stands at its edge, labelled."""
+    traces: list[dict[str, Any]] = []
+    labels: list[str] = []
+    low, high = bins.edges[[0, -1]].tolist()
+    for index, group in enumerate(groups):
+        for when, box, shade in (
+            ("before", group.before.box, GREY),
+            ("after", group.after.box, colour(index)),
+        ):
+            row = len(labels)
+            labels.append(f"{group.name}, {when}")
+            if box is None:
+                continue
+            parts = {
+                "lowerfence": box.low_whisker,
+                "q1": box.q1,
+                "median": box.median,
+                "q3": box.q3,
+                "upperfence": box.high_whisker,
+            }
+            traces.append(
+                {
+                    "type": "box",
+                    "orientation": "h",
+                    "y": [row],
+                    "width": 0.55,
+                    "name": "",
+                    "line": {"color": shade},
+                    "hoverinfo": "x",
+                }
+                | {part: [kept(value)] for part, value in parts.items()}
+            )
+            ends = [
+                end
+                for end, whisker in ((box.minimum, box.low_whisker), (box.maximum, box.high_whisker))
+                if end != whisker
+            ]
+            traces.append(_pinned(ends, [row] * len(ends), low, high, shade))
+    rows = named_axis(labels, range=[len(labels) - 0.5, -0.7])
+    return Chart(
+        "Box plots",
+        figure(traces, _value_axis(bins, metric, margin=0.04), rows, 80 + 48 * len(labels), showlegend=False),
+        f"Quartiles and extremes of {metric} in each group, before and after treatment.",
+        "A box holds the middle half of the values"
+        + " drawn above" * bins.without_zeros
+        + ". Marks past the whiskers are the extremes.",
+    )
+
+
+def _pinned(values: list[float], rows: list[int], low: float, high: float, shade: str) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": [min(max(kept(value), low), high) for value in values],
+        "y": rows,
+        "marker": {
+            "color": shade,
+            "size": 9,
+            "symbol": [
+                "triangle-left" if v < low else "triangle-right" if v > high else "circle-open"
+                for v in values
+            ],
+        },
+        "text": [number(value) for value in values],
+        "textposition": ["top right" if value - low < high - value else "top left" for value in values],
+        "textfont": {"size": 11},
+        "hoverinfo": "text",
+    }
+
+
+def scatter_rows(group: Group) -> Ints:
+    """The places in `group.values` worth drawing: evenly spaced ones, and the extremes at both ends."""
+    values = group.values
+    if len(values) <= SCATTER_POINTS + 2 * EXTREME_POINTS + 500:
+        return np.arange(len(values))
+    spaced = np.linspace(0, len(values) - 1, SCATTER_POINTS).astype(int)
+    # In a frequency table each entry is a row; elsewhere each value is.
+    entries = group.sample if group.counts is None else Sample.of(values)
+    low, high = entries.value_at(np.array([EXTREME_POINTS, entries.size - 1 - EXTREME_POINTS]))
+    ends = [int(values.argmin()), int(values.argmax())]
+    return np.unique(np.concatenate([spaced, ends, np.flatnonzero((values < low) | (values > high))]))
+
+
+def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins, metric: str) -> Chart:
+    values: Floats = fit.group.values[rows]
+    flags, (low, high) = fit.boundary.flags(values), bins.edges[[0, -1]]
+    symbols = np.where(
+        values > high, "triangle-up", np.where(values < low, "triangle-down", np.where(flags, "x", "circle"))
+    )
+    drawn = values > 0 if bins.log else (values != 0) | flags | (not bins.without_zeros)
+    traces = []
+    for name, chosen, shade, size in (
+        ("Kept", ~flags & drawn, colour(index), 5),
+        ("Flagged", flags & drawn, FLAGGED, 8),
+    ):
+        kinds = symbols[chosen].tolist()
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "x": rows[chosen] + 1,
+                "y": np.clip(values[chosen], low, high),
+                "customdata": values[chosen],
+                "marker": {
+                    "color": shade,
+                    "size": size,
+                    "opacity": 0.7,
+                    "symbol": kinds if len(set(kinds)) > 1 else next(iter(kinds), "x"),
+                },
+                "hovertemplate": "value %{x:,}: %{customdata:,.6~r}<extra></extra>",
+            }
+        )
+    caption = "Triangles stand for values beyond the axis." * bool(
+        np.any(drawn & ((values < low) | (values > high)))
+    )
+    if len(rows) < len(fit.group.values):
+        caption += f" Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows."
+    return Chart(
+        summary.name,
+        figure(
+            traces,
+            axis("Position in the group"),
+            _value_axis(bins, metric, margin=0.04),
+            shapes=_fences(summary, bins, "y"),
+            showlegend=True,
+        ),
+        f"The values of {metric} in {summary.name} in their order, with the {summary.flagged:,} flagged ones as crosses.",
+        caption.strip(),
+    )

@@ -1,0 +1,1 @@
+"""The report, and its ways out: page, link, HTML, JSON and text."""

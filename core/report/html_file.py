@@ -1,0 +1,62 @@
+"""A report as one HTML file that makes no network request."""
+
+from html import escape
+
+from ..charts.style import CONFIG, Chart
+from . import blocks, document, wording
+from .model import Report
+
+POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+
+# The page is no wider than a printed one, because plotly cannot redraw between screen and paper.
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #16212b; background: #fff; margin: 0; }
+main { max-width: 690px; margin: 1.5rem auto; padding: 0 12px; }
+figure { margin: 1rem 0; }
+figure, tr, .tt-answer, .tt-notices, .tt-table { break-inside: avoid; }
+h2, h2 + p { break-after: avoid; }
+.tt-table table { font-size: .8rem; }
+.tt-table th, .tt-table td { padding: .35rem .3rem; }
+@page { margin: 14mm 10mm; }
+@media print { body { print-color-adjust: exact; } main { margin: 0 auto; } }
+"""
+DRAW = """
+for (const [index, chart] of JSON.parse(document.getElementById("charts").textContent).entries())
+  Plotly.newPlot("chart-" + index, chart);
+"""
+LOOK = {"layout": {"font": {"family": "system-ui, sans-serif", "color": "#16212b"}}}
+
+
+def to_html(report: Report) -> str:
+    from plotly.io.json import to_json_plotly
+    from plotly.offline import get_plotlyjs
+
+    charts: list[Chart] = []
+    body = []
+    for part in document.whole(report):
+        if isinstance(part, str):
+            body.append(part)
+            continue
+        for chart in part:
+            body.append(
+                f"<figure><figcaption>{blocks.paragraph(chart.title, 'label')}</figcaption>"
+                f'<div id="chart-{len(charts)}" role="img" aria-label="{escape(chart.description)}" '
+                f'style="height: {chart.figure["layout"]["height"]}px"></div>{blocks.paragraph(chart.caption, "small")}</figure>'
+            )
+            charts.append(chart)
+    # plotly's encoder escapes < and >, so no text can close the script element.
+    figures = to_json_plotly(
+        [
+            chart.figure | {"layout": chart.figure["layout"] | {"template": LOOK}, "config": CONFIG}
+            for chart in charts
+        ]
+    )
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
+        f"<title>{escape(wording.title(report))}</title><style>{blocks.STYLE}{STYLE}</style></head>"
+        f"<body><main>{''.join(body)}{blocks.paragraph('Made with Trimtab.', 'small')}</main>"
+        f'<script type="application/json" id="charts">{figures}</script>'
+        f"<script>{get_plotlyjs()}</script><script>{DRAW}</script></body></html>"
+    )

@@ -1,0 +1,151 @@
+"""The Robustness and Plan pages' answers in plain sentences."""
+
+from collections.abc import Sequence
+
+from ..formats import counted, percent
+from ..inference.outlier_rate import RateComparison
+from ..outliers.recipe import Recipe
+from ..studies.methods import Method
+from ..studies.planning import Plan
+from ..studies.self_check import FalseWinners
+from ..studies.sources import Fragility, Parts
+from ..studies.timeline import Timeline
+from . import wording
+from .model import Report
+from .tables import Table
+from .wording import Answer, Units
+
+
+def agreement(report: Report, variant: int) -> Answer:
+    votes, chosen = report.agreement(variant), report.outcomes[variant].treated.direction
+    details = ["The conclusion does not depend on the method."]
+    if votes.agreeing < votes.total:
+        finds = f"it {wording.DIRECTIONS[chosen]}" if chosen else wording.DIRECTIONS[0]
+        details = [
+            f"The chosen method finds {finds}, {'which is the minority view' if votes.chosen_in_minority else 'as most do'}."
+        ]
+    tone = "caution" if votes.chosen_in_minority or votes.agreeing < 0.75 * votes.total else "neutral"
+    return Answer(tone, wording.agreement_sentence(report, variant), tuple(details))
+
+
+def sweep(report: Report, steps: Sequence[Method], variant: int) -> str:
+    units, spans = Units(report.is_rate), [step.effects[variant] for step in steps]
+    same = sum(span.direction == report.outcomes[variant].treated.direction for span in spans)
+    low, high = (units.change(pick(span.difference for span in spans)) for pick in (min, max))
+    return f"{same} of {len(spans)} thresholds reach the same conclusion, with a difference from {low} to {high}."
+
+
+def parts(report: Report, split: Parts) -> str:
+    units = Units(report.is_rate)
+    raw = units.change(split.raw) + (
+        f" ({wording.lift(split.raw_lift)})" if split.raw_lift is not None else ""
+    )
+    if not split.flagged:
+        return f"No value is flagged, so all of the raw difference of {raw} comes from the bulk."
+    extreme = counted(split.flagged, "flagged value")
+    source = (
+        f"the {extreme}" if split.extremes * split.raw > split.bulk * split.raw else "the bulk of the values"
+    )
+    return (
+        f"The raw difference of {raw} comes mostly from {source}: {units.change(split.extremes)} from "
+        f"the flagged values and {units.change(split.bulk)} from the bulk."
+    )
+
+
+def fragility(report: Report, found: Fragility, variant: int) -> list[str]:
+    name, units = report.names[variant + 1], Units(report.is_rate)
+    limit = f"Removing up to {counted(found.tried, 'extreme value')} from each group"
+    sentences = [
+        f"{limit} does not reverse the raw difference.",
+        f"{limit} does not change whether it is significant.",
+    ]
+    if flip := found.flips_sign:
+        place = "higher" if flip.difference > 0 else "lower"
+        sentences[0] = (
+            f"Without {flip.describe()}, {name} is {place} instead ({units.change(flip.difference)})."
+        )
+    if change := found.changes_significance:
+        now = "is no longer" if found.was_significant else "becomes"
+        sentences[1] = (
+            f"Without {change.describe()}, the raw difference ({units.change(change.difference)}) {now} significant by a t-test."
+        )
+    return sentences
+
+
+def outlier_rates(report: Report, rates: RateComparison) -> Table:
+    units = Units(True)
+    return [
+        {
+            "Group": rate.name,
+            "Values beyond the fence": f"{rate.flagged:,}",
+            "Share": percent(rate.share),
+            "Difference": units.change(rates.difference) if rate is rates.test else "",
+            f"{wording.confidence(report)} interval": units.interval(rates) if rate is rates.test else "",
+        }
+        for rate in (rates.control, rates.test)
+    ]
+
+
+def fading(report: Report, line: Timeline, variant: int) -> Answer:
+    undated = (f"{counted(line.undated, 'value')} without a date were left out.",) * bool(line.undated)
+    if not line.fading:
+        return Answer(
+            "neutral",
+            "There are too few values in each half of the test to tell whether the effect fades.",
+            undated,
+        )
+    units, halves = Units(report.is_rate), line.fading[variant]
+    detail = (
+        f"The treated difference is {units.change(halves.early.difference)} ({units.interval(halves.early)}) in the earlier half "
+        f"and {units.change(halves.late.difference)} ({units.interval(halves.late)}) in the later."
+    )
+    if halves.fades:
+        return Answer(
+            "caution",
+            "The effect fades: it may be novelty.",
+            (detail, "The later figure is the better guide.", *undated),
+        )
+    return Answer("neutral", "No clear sign that an early effect fades.", (detail, *undated))
+
+
+def false_winners(check: FalseWinners) -> str:
+    return (
+        f"Where there was no true difference, Trimtab called a winner in {percent(check.trimtab, 2)} of the splits, and "
+        f"removing by IQR and then running a t-test in {percent(check.usual_then_t_test, 2)}. About {percent(check.expected, 2)} is right."
+        + " Each split used a random part of the control, for speed."
+        * check.was_thinned
+    )
+
+
+def plan(raw: Plan, treated: Plan, recipe: Recipe | None) -> Answer:
+    goal = treated.goal
+    headline = f"You need {treated.users:,} users in each group, {treated.total_users:,} in all"
+    headline += "." if treated.days is None else f": about {counted(treated.days, 'day')}."
+    details = [
+        f"That gives a chance of {percent(goal.power)} to detect a true lift of {wording.lift(goal.lift)}."
+    ]
+    if recipe and raw != treated:
+        doing = {"cap": "Capping", "remove": "Removing"}.get(recipe.treatment, "Replacing")
+        saving = treated.saving_over(raw)
+        change = (
+            f"saves {percent(saving, 2)} of the users"
+            if saving >= 0
+            else f"costs {percent(-saving, 2)} more users"
+        )
+        details.append(f"{doing} the outliers {change}: raw values would need {raw.users:,} in each group.")
+    if treated.days is not None and treated.days % 7:
+        details.append("Run whole weeks, so that every weekday counts equally.")
+    return Answer("neutral", headline, tuple(details))
+
+
+def plans(raw: Plan, treated: Plan, users: int | None) -> Table:
+    return [
+        {"Values": name, "Users in each group": f"{each.users:,}", "Users in all": f"{each.total_users:,}"}
+        | ({"Days": f"{each.days:,}"} if each.days else {})
+        | (
+            {f"Smallest lift that {users:,} a group detect": wording.lift(each.detectable_lift(users))}
+            if users
+            else {}
+        )
+        for name, each in ({"Treated": treated, "Raw": raw} if raw != treated else {"Raw": raw}).items()
+    ]

@@ -1,0 +1,231 @@
+"""A report in plain sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..formats import KEPT_DIGITS, counted, listed, number, ordinal, p_value, percent
+from ..inference.effect import Effect
+from ..inference.outlier_rate import RateComparison
+from ..inference.settings import INTERVALS
+from ..outliers.recipe import TREATMENTS, Recipe
+from ..outliers.rules import KNN
+from ..studies.findings import Span
+from ..studies.segments import Segments
+from .model import Report
+from .summary import GroupSummary
+
+DIRECTIONS = {1: "higher", -1: "lower", 0: "no clear difference"}
+VERDICTS = {
+    "higher": "Higher",
+    "lower": "Lower",
+    "inconclusive": "No clear difference",
+    "depends_on_outliers": "Depends on outliers",
+}
+
+
+@dataclass(frozen=True)
+class Units:
+    """How one metric's figures are written: rates as percentages, and their differences in points."""
+
+    is_rate: bool
+
+    def level(self, value: float, digits: int = 4) -> str:
+        return percent(value, digits) if self.is_rate else number(value, digits)
+
+    def levels(self, first: float, second: float) -> tuple[str, str]:
+        """With enough digits to tell the two apart."""
+        pairs = [
+            (self.level(first, digits), self.level(second, digits)) for digits in range(4, KEPT_DIGITS + 1)
+        ]
+        return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+    def _signed(self, value: float) -> str:
+        return (
+            percent(value, signed=True).removesuffix("%") if self.is_rate else number(value, 3, signed=True)
+        )
+
+    def change(self, value: float) -> str:
+        return self._signed(value) + " points" * self.is_rate
+
+    def interval(self, effect: Effect | Span | RateComparison) -> str:
+        return f"{self._signed(effect.ci_low)} to {self.change(effect.ci_high)}"
+
+
+def lift(value: float | None) -> str:
+    return "undefined" if value is None else percent(value, signed=True)
+
+
+def lift_interval(effect: Effect) -> str | None:
+    return (
+        None
+        if effect.lift_low is None or effect.lift_high is None
+        else f"{lift(effect.lift_low)} to {lift(effect.lift_high)}"
+    )
+
+
+def confidence(report: Report) -> str:
+    return f"{report.settings.confidence * 100:.4g}%"
+
+
+def statistic(report: Report) -> str:
+    quantile = report.settings.quantile
+    if quantile is None:
+        return "rate" if report.is_rate else "average"
+    return "median" if quantile == 0.5 else f"{ordinal(round(quantile * 100, 6))} percentile"
+
+
+def measure(report: Report) -> str:
+    """Such as "average revenue"."""
+    return (
+        f"the {report.metric} rate" if statistic(report) == "rate" else f"{statistic(report)} {report.metric}"
+    )
+
+
+def title(report: Report) -> str:
+    return report.title or f"{listed(report.names[1:])} against {report.names[0]}: {report.metric}"
+
+
+def flagged_sentence(groups: Sequence[GroupSummary], recipe: Recipe) -> str:
+    flagged, size = sum(group.flagged for group in groups), sum(group.before.size for group in groups)
+    if not flagged:
+        return (
+            f"All {size:,} values are kept as they are." if size > 1 else "The only value is kept as it is."
+        )
+    verb = "was" if flagged == 1 else "were"
+    return f"{flagged:,} of {counted(size, 'value')} ({percent(flagged / size)}) {verb} {TREATMENTS[recipe.treatment].done}."
+
+
+@dataclass(frozen=True)
+class Answer:
+    tone: str  # good, bad, neutral or caution
+    headline: str
+    details: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return " ".join([self.headline, *self.details])
+
+
+def answer(report: Report, variant: int) -> Answer:
+    outcome, units = report.outcomes[variant], Units(report.is_rate)
+    control, test = report.groups[0], report.groups[variant + 1]
+    raw, treated, flagged = outcome.raw, outcome.treated, control.flagged + test.flagged
+    done = TREATMENTS[report.recipe.treatment].done
+    plausible = lift_interval(treated) or units.interval(treated)
+
+    if outcome.verdict in ("higher", "lower"):
+        wins = (outcome.verdict == "lower") == report.lower_is_better
+        size = (
+            percent(abs(treated.lift))
+            if treated.lift is not None
+            else units.change(abs(treated.difference)).lstrip("+")
+        )
+        tone, verb = ("good", "beats") if wins else ("bad", "does worse than")
+        headline = f"{test.name} {verb} {control.name}: {measure(report)} is {size} {outcome.verdict}"
+        headline += (
+            f" with outliers {done}" * bool(flagged) + ", and lower is better" * report.lower_is_better + "."
+        )
+        details = [
+            f"The true change is likely between {plausible.replace(' to ', ' and ')} ({confidence(report)} confidence)."
+        ]
+    elif outcome.verdict == "depends_on_outliers":
+        tone, headline = (
+            "caution",
+            f"Whether {test.name} differs from {control.name} depends on the outliers.",
+        )
+        then = (
+            f"it is clearly {DIRECTIONS[treated.direction]}"
+            if treated.direction
+            else "the difference is not clear"
+        )
+        details = [
+            f"With every value kept, {measure(report)} is clearly {DIRECTIONS[raw.direction]} in {test.name}; with outliers "
+            f"{done}, {then} ({plausible}). Look at the extreme values before deciding."
+        ]
+    else:
+        tone, headline = (
+            "neutral",
+            f"No clear difference between {test.name} and {control.name} in {measure(report)}.",
+        )
+        details = [
+            f"A true change anywhere from {plausible} is still plausible ({confidence(report)} confidence)."
+        ]
+        if treated.ci_low == treated.ci_high == 0:
+            details = [
+                "There is no variation in this figure: it is the same in both groups and in every resample."
+            ]
+
+    if flagged:
+        whole = "the total" if report.settings.quantile is None else "all values"
+        kind = (
+            f"a capped {statistic(report)}"
+            if report.recipe.treatment == "cap"
+            else f"the {statistic(report)} of typical values"
+        )
+        details.append(
+            f"{flagged_sentence([control, test], report.recipe)[:-1]}, so this is {kind}, not {whole}."
+        )
+    changes = units.change(raw.difference) + (f" or {lift(raw.lift)}" if raw.lift is not None else "")
+    clarity = "a clear difference" if raw.significant else "not a clear difference"
+    details.append(
+        f"Raw result, with every value kept: {changes} ({lift_interval(raw) or units.interval(raw)}), {clarity}."
+        if flagged
+        else f"No value was changed, so this is also the raw result: {changes}."
+    )
+    if (agreement := report.agreement(variant)).chosen_in_minority:
+        details.append(
+            f"This method is in the minority: only {agreement.with_chosen} of {agreement.total} find this, "
+            f"while {agreement.agreeing} find {_finding(test.name, agreement.direction)}."
+        )
+    return Answer(tone, headline, tuple(details))
+
+
+def _finding(name: str, direction: int) -> str:
+    return f"that {name} is {DIRECTIONS[direction]}" if direction else f"no clear difference for {name}"
+
+
+def agreement_sentence(report: Report, variant: int) -> str:
+    agreement = report.agreement(variant)
+    verb = "agree" if agreement.direction else "find"
+    return f"{agreement.agreeing} of {agreement.total} methods {verb} {_finding(report.names[variant + 1], agreement.direction)}."
+
+
+def segments_sentence(report: Report, segments: Segments) -> str:
+    tested = [
+        (name, p) for name, p in zip(report.names[1:], segments.p_differs, strict=True) if p is not None
+    ]
+    if not tested:
+        return f"Too few segments of {segments.column} have enough data to tell whether the effect differs."
+    if differing := [f"{name} (p {_equals(p)})" for name, p in tested if p <= report.settings.alpha]:
+        return f"The effect differs by {segments.column} for {listed(differing)}."
+    return f"No clear sign that the effect differs by {segments.column} (p {_equals(min(p for _, p in tested))})."
+
+
+def _equals(p: float) -> str:
+    return text if (text := p_value(p)).startswith("<") else f"= {text}"
+
+
+def methods_sentence(report: Report) -> str:
+    settings, recipe = report.settings, report.recipe
+    refits = recipe.rule.fitted and not isinstance(recipe.rule, KNN)
+    parts = [
+        f"Method: {recipe.label()} ({'suggested from the shape of the data' if report.reason else 'chosen by the analyst'}).",
+        f"{confidence(report)} bootstrap intervals ({INTERVALS[settings.interval]}) from {settings.resamples:,} resamples"
+        + (f" of whole users by {report.unit}" if report.unit else "")
+        + ", with the fences refitted in each" * refits
+        + f", seed {settings.seed}; a difference is clear only when a permutation test agrees.",
+    ]
+    if report.covariate:
+        saved = listed([percent(outcome.variance_saved or 0, 2) for outcome in report.outcomes])
+        parts.append(f"Adjusted for {report.covariate} (CUPED), which saved {saved} of the variance.")
+    if len(report.outcomes) > 1:
+        parts.append(
+            f"Verdicts and p-values allow for {len(report.outcomes)} comparisons (Holm); each interval holds for its own comparison alone."
+        )
+    return " ".join(parts)
+
+
+def chat_summary(report: Report) -> str:
+    lines = [title(report), *(str(answer(report, variant)) for variant in report.variants), report.note]
+    lines.append(" ".join(agreement_sentence(report, variant) for variant in report.variants))
+    lines += [f"Note: {notice}" for notice in report.notices]
+    return "\n".join(line for line in [*lines, methods_sentence(report)] if line)

@@ -1,0 +1,1 @@
+"""Further questions about an experiment, each answered through the one analysis path."""

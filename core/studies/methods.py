@@ -1,0 +1,78 @@
+"""Does the conclusion survive another method, or another threshold?"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..analysis import Analysis, analyze_recipes
+from ..experiment import Experiment
+from ..inference.resampling import Progress
+from ..inference.settings import Settings
+from ..outliers.alternatives import leaves_enough
+from ..outliers.recipe import Recipe
+from ..outliers.suggest import protective_cap
+from .findings import Span
+
+
+@dataclass(frozen=True)
+class Method:
+    recipe: Recipe
+    touched: float  # the share of values flagged
+    effects: tuple[Span, ...]  # one for each variant
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Method:
+        return cls(
+            analysis.recipe, analysis.touched, tuple(Span.of(each.treated) for each in analysis.comparisons)
+        )
+
+
+def try_methods(
+    experiment: Experiment, recipes: Sequence[Recipe], settings: Settings, progress: Progress | None = None
+) -> tuple[Method, ...]:
+    return tuple(Method.of(analysis) for analysis in analyze_recipes(experiment, recipes, settings, progress))
+
+
+def including(methods: Sequence[Method], chosen: Method) -> tuple[Method, ...]:
+    """The methods with the chosen one among them, after the raw one."""
+    if any(method.recipe.label() == chosen.recipe.label() for method in methods):
+        return tuple(
+            chosen if method.recipe.label() == chosen.recipe.label() else method for method in methods
+        )
+    return (*methods[:1], chosen, *methods[1:])
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """What most methods find for one variant. A tie goes to "no clear difference"."""
+
+    direction: int
+    agreeing: int
+    total: int
+    with_chosen: int  # how many find what the chosen method finds, itself included
+
+    @classmethod
+    def of(cls, methods: Sequence[Method], variant: int, chosen_direction: int) -> Agreement:
+        votes = Counter(int(method.effects[variant].direction) for method in methods)
+        direction = max((0, 1, -1), key=lambda each: votes[each])
+        return cls(direction, votes[direction], len(methods), votes[chosen_direction])
+
+    @property
+    def chosen_in_minority(self) -> bool:
+        return self.with_chosen < self.agreeing
+
+
+def sweep(
+    experiment: Experiment, recipe: Recipe, settings: Settings, progress: Progress | None = None
+) -> tuple[Method, ...]:
+    """The recipe from loose to strict, its own setting included. Without a rule, a cap that suits the data."""
+    base = protective_cap(experiment) if recipe.keeps_all else recipe
+    steps = [replace(base, rule=rule) for rule in base.rule.loose_to_strict(experiment.pooled)]
+    recipes = list(dict.fromkeys([*(step for step in steps if leaves_enough(experiment, step)), recipe]))
+    return tuple(sorted(try_methods(experiment, recipes, settings, progress), key=_strictness))
+
+
+def _strictness(method: Method) -> tuple[float, bool]:
+    return method.touched, not method.recipe.keeps_all

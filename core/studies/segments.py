@@ -1,0 +1,140 @@
+"""The effect within parts of the data, and whether it differs between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis import Analysis, Comparison, analyze_recipes, decide_together
+from ..arrays import Ints
+from ..checks import check_choice
+from ..errors import InputError
+from ..experiment import Experiment, Group
+from ..inference.effect import Effect
+from ..inference.intervals import NORMAL
+from ..inference.resampling import Progress
+from ..inference.settings import Settings
+from ..outliers.recipe import Recipe
+from ..outliers.rules import Bounds
+from ..outliers.treatment import Boundary
+from .findings import Finding
+
+FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
+FEWEST_USERS = 10  # in each group of a part
+
+
+@dataclass(frozen=True)
+class Segment:
+    label: str
+    size: int
+    findings: tuple[Finding, ...]  # one for each variant; none when the segment is too small
+
+
+@dataclass(frozen=True)
+class Segments:
+    column: str
+    overall_fences: bool
+    segments: tuple[Segment, ...]
+    p_differs: tuple[float | None, ...]  # for each variant: that the effect is the same in all segments
+
+
+def by_segment(
+    experiment: Experiment,
+    column: str,
+    labels: Sequence[str],
+    codes: Ints,
+    recipe: Recipe,
+    settings: Settings,
+    fences: str | None = None,
+    progress: Progress | None = None,
+) -> Segments:
+    """`codes` holds a position in `labels` for each row. Verdicts are Holm-corrected over all segments."""
+    fences = fences or default_fences(recipe)
+    check_choice("The fences for segments", fences, FENCES)
+    parts = split_into_parts(experiment, codes, len(labels))
+    analyses = analyze_parts(experiment, parts, recipe, settings, fences, progress)
+    every = [comparison for analysis in analyses if analysis for comparison in analysis.comparisons]
+    decided = iter(decide_together(every, settings.alpha))
+    rows: list[list[Comparison]] = [
+        [next(decided) for _ in analysis.comparisons] if analysis else [] for analysis in analyses
+    ]
+    return Segments(
+        column,
+        fences == "overall",
+        tuple(
+            Segment(label, size, tuple(map(Finding.of, row)))
+            for label, part, row in zip(labels, parts, rows, strict=True)
+            if (size := sum(group.size for group in part.groups))
+        ),
+        tuple(
+            p_effects_differ(
+                [row[variant].treated for row in rows if row], settings.confidence, len(experiment.groups) - 1
+            )
+            for variant in range(len(experiment.groups) - 1)
+        ),
+    )
+
+
+def default_fences(recipe: Recipe) -> str:
+    """One fence for everything would shrink a shift that each group's own fences keep."""
+    return "overall" if recipe.is_pooled else "segment"
+
+
+def split_into_parts(experiment: Experiment, codes: Ints, count: int) -> list[Experiment]:
+    """An experiment for each code from 0 to `count` - 1. Rows with other codes are left out."""
+
+    def pieces(group: Group) -> list[Group]:
+        own = codes if group.rows is None else codes[group.rows]
+        order = np.argsort(own, kind="stable")
+        starts = own[order].searchsorted(np.arange(count + 1))
+        return [group.subset(order[start:end]) for start, end in zip(starts[:-1], starts[1:], strict=True)]
+
+    return [
+        replace(experiment, groups=groups) for groups in zip(*map(pieces, experiment.groups), strict=True)
+    ]
+
+
+def analyze_parts(
+    whole: Experiment,
+    parts: Sequence[Experiment],
+    recipe: Recipe,
+    settings: Settings,
+    fences: str,
+    progress: Progress | None = None,
+    *,
+    judged_together: bool = True,
+) -> list[Analysis | None]:
+    """None for a part that is too small, or of which the recipe leaves too little."""
+    if fences == "overall" and recipe.rule.fitted:
+        boundary = Boundary.fit(whole.pooled, recipe)
+        recipe = replace(recipe, rule=Bounds(boundary.lower, boundary.upper))
+    analyses: list[Analysis | None] = []
+    for part in parts:
+        analysis = None
+        if all(group.unit_count >= FEWEST_USERS for group in part.groups):
+            try:
+                (analysis,) = analyze_recipes(
+                    part, [recipe], settings, family=len(parts) if judged_together else 1
+                )
+            except InputError:
+                analysis = None
+        analyses.append(analysis)
+        if progress:
+            progress(len(analyses) / len(parts))
+    return analyses
+
+
+def p_effects_differ(effects: Sequence[Effect], confidence: float, family: int = 1) -> float | None:
+    """Cochran's Q, with standard errors read from the intervals; Bonferroni-corrected for `family` such tests."""
+    from scipy.special import chdtrc
+
+    usable = [effect for effect in effects if effect.ci_high > effect.ci_low]
+    if len(usable) < 2:
+        return None
+    z = NORMAL.inv_cdf((1 + confidence) / 2)
+    weights = np.array([2 * z / (effect.ci_high - effect.ci_low) for effect in usable]) ** 2
+    differences = np.array([effect.difference for effect in usable])
+    q = (weights * (differences - np.average(differences, weights=weights)) ** 2).sum()
+    return min(1.0, family * float(chdtrc(len(usable) - 1, q)))

@@ -1,0 +1,76 @@
+"""False winners on the user's own data: the control split at random, where no true difference exists."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ..analysis import analyze
+from ..errors import InputError
+from ..experiment import Experiment, Group
+from ..inference.resampling import Progress
+from ..inference.settings import Settings
+from ..inference.welch import welch_p_value
+from ..outliers.recipe import Recipe
+from ..outliers.rules import IQR
+from ..outliers.treatment import fit_groups
+
+USUAL_CLEANING = Recipe(IQR(1.5), "remove")
+SPLITS = 300
+MOST_ROWS_A_HALF = 50_000
+FEWEST_USERS = 20
+
+
+@dataclass(frozen=True)
+class FalseWinners:
+    """Shares of the splits in which each method called a winner."""
+
+    splits: int
+    trimtab: float
+    recipe_then_t_test: float
+    usual_then_t_test: float
+    expected: float
+    margin: float  # chance alone moves a share this far from what is expected
+    was_thinned: bool
+
+
+def count_false_winners(
+    experiment: Experiment,
+    recipe: Recipe,
+    settings: Settings,
+    splits: int = SPLITS,
+    progress: Progress | None = None,
+) -> FalseWinners:
+    control = experiment.groups[0]
+    if control.unit_count < FEWEST_USERS:
+        raise InputError(f"{control.name} is too small to split: the check needs {FEWEST_USERS} users.")
+    random = np.random.default_rng(settings.seed)
+    share = 0.5 if control.counts is not None else min(0.5, MOST_ROWS_A_HALF / control.size)
+    wins = np.zeros(3)
+    for split in range(splits):
+        halves = replace(experiment, groups=_halves(control, share, random))
+        analysis = analyze(halves, recipe, replace(settings, resamples=500, seed=split, split=None))
+        wins[0] += analysis.comparisons[0].verdict in ("higher", "lower")
+        for method, fits in ((1, analysis.treated.fits), (2, fit_groups(halves, USUAL_CLEANING))):
+            first, second = ((*sample.moments(), sample.size) for sample in (fit.treated() for fit in fits))
+            wins[method] += welch_p_value(first, second) <= settings.alpha
+        if progress:
+            progress((split + 1) / splits)
+    margin = 2 * (settings.alpha * settings.confidence / splits) ** 0.5
+    ours, same_recipe, usual = (wins / splits).tolist()
+    return FalseWinners(splits, ours, same_recipe, usual, settings.alpha, margin, share < 0.5)
+
+
+def _halves(group: Group, share: float, random: Generator) -> tuple[Group, ...]:
+    if group.counts is not None:
+        first = random.binomial(group.counts, 0.5)
+        return tuple(
+            replace(group, counts=counts).subset(counts > 0, name)
+            for name, counts in zip("AB", (first, group.counts - first), strict=True)
+        )
+    users = np.arange(group.size) if group.units is None else np.flatnonzero(np.bincount(group.units))
+    picked = np.split(random.choice(users, 2 * max(int(len(users) * share), 2), replace=False), 2)
+    return tuple(
+        group.subset(chosen if group.units is None else np.isin(group.units, chosen, kind="table"), name)
+        for name, chosen in zip("AB", picked, strict=True)
+    )

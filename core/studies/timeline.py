@@ -1,0 +1,117 @@
+"""The effect and the outlier rate over time, and whether an early effect fades."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import check_choice
+from ..errors import InputError
+from ..experiment import Experiment
+from ..inference.outlier_rate import one_fence
+from ..inference.resampling import Progress
+from ..inference.settings import Settings
+from ..outliers.recipe import Recipe
+from ..outliers.treatment import Fit, fit_groups
+from .findings import Span
+from .segments import analyze_parts, default_fences, p_effects_differ, split_into_parts
+
+Dates = NDArray[np.datetime64]
+
+DAYS_IN = {"day": 1, "week": 7}
+MOST_DAYS_SHOWN_SINGLY = 35
+MOST_PERIODS = 400
+PERIOD_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Period:
+    start: str  # an ISO date
+    outlier_rates: tuple[float | None, ...]  # one for each group, beyond one fence for the whole test
+    raw: tuple[Span, ...]  # one for each variant; none when the period has too few values
+    treated: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Fading:
+    """One variant's treated effect in the earlier and the later half of the test."""
+
+    early: Span
+    late: Span
+    p_value: float  # that the two are the same
+    fades: bool
+
+
+@dataclass(frozen=True)
+class Timeline:
+    period: str
+    periods: tuple[Period, ...]
+    fading: tuple[Fading, ...]  # one for each variant; none when a half has too few values
+    undated: int
+
+
+def over_time(
+    experiment: Experiment,
+    dates: Dates,
+    recipe: Recipe,
+    settings: Settings,
+    period: str | None = None,
+    progress: Progress | None = None,
+) -> Timeline:
+    """`dates` holds a day for each row. Weeks are counted from the first day."""
+    used = np.concatenate([dates if group.rows is None else dates[group.rows] for group in experiment.groups])
+    known = used[~np.isnat(used)]
+    if not len(known) or known.min() == known.max():
+        raise InputError("The dates cover one day at most, so there is no change over time to show.")
+    first = known.min()
+    days = np.where(np.isnat(dates), -1, (dates - first).astype(np.int64))
+    span = int((known.max() - first).astype(np.int64)) + 1
+    period = period or ("day" if span <= MOST_DAYS_SHOWN_SINGLY else "week")
+    check_choice("period", period, DAYS_IN)
+    count = -(-span // DAYS_IN[period])
+    if count > MOST_PERIODS:
+        raise InputError(
+            f"The dates run from {first} to {known.max()}: {count:,} {period}s, and at most {MOST_PERIODS} are shown."
+        )
+
+    parts = split_into_parts(experiment, np.clip(days // DAYS_IN[period], -1, count).astype(np.int16), count)
+    quick = replace(settings, resamples=min(settings.resamples, PERIOD_RESAMPLES))
+    analyses = analyze_parts(
+        experiment, parts, recipe, quick, default_fences(recipe), progress, judged_together=False
+    )
+    boundary = fit_groups(experiment, one_fence(experiment, recipe))[0].boundary
+    periods = tuple(
+        Period(
+            str(first + np.timedelta64(index * DAYS_IN[period], "D")),
+            tuple(Fit(group, boundary).flagged / group.size if group.size else None for group in part.groups),
+            tuple(Span.of(each.raw) for each in analysis.comparisons) if analysis else (),
+            tuple(Span.of(each.treated) for each in analysis.comparisons) if analysis else (),
+        )
+        for index, (part, analysis) in enumerate(zip(parts, analyses, strict=True))
+    )
+    del parts, analyses  # each holds a sorted copy of its rows
+    middle = min(np.median((known - first).astype(np.int64)), span - 2)
+    halves = np.where(days < 0, -1, days > middle).astype(np.int8)
+    return Timeline(period, periods, fading(experiment, halves, recipe, settings), len(used) - len(known))
+
+
+def fading(
+    experiment: Experiment, halves: NDArray[np.int8], recipe: Recipe, settings: Settings
+) -> tuple[Fading, ...]:
+    """An effect fades when it is clear in the first half (code 0) and clearly weaker in the second (code 1)."""
+    early, late = analyze_parts(
+        experiment, split_into_parts(experiment, halves, 2), recipe, settings, default_fences(recipe)
+    )
+    if early is None or late is None:
+        return ()
+    found = []
+    for before, after in zip(early.comparisons, late.comparisons, strict=True):
+        p = p_effects_differ([before.treated, after.treated], settings.confidence, len(early.comparisons))
+        weaker = before.treated.direction * (before.treated.difference - after.treated.difference) > 0
+        p = 1.0 if p is None else p
+        found.append(
+            Fading(Span.of(before.treated), Span.of(after.treated), p, weaker and p <= settings.alpha)
+        )
+    return tuple(found)
