@@ -1,6 +1,6 @@
 """The ways in: one file, a file per group, pasted values and the examples."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -40,41 +40,45 @@ def _key(name: str) -> str:
 
 
 def _one_file() -> None:
-    file = st.file_uploader("A file with all the groups", key=_key("file"))
+    st.file_uploader("A file with all the groups", key=_key("file"), on_change=_open, args=["file"])
     st.caption(
         f"{FORMATS} The groups may be named in a column, or each have a column or a sheet. "
-        "Files are kept in memory for this visit only."
+        "Your data is kept for this visit only."
     )
-    if file:
-        _open([file])
 
 
 def _file_per_group() -> None:
-    control = st.file_uploader("Control", key=_key("control"))
+    both = ["control", "tests"]
+    control = st.file_uploader("Control", key=_key("control"), on_change=_open, args=both)
     tests = st.file_uploader(
-        "Test (for several, drop them in together)", accept_multiple_files=True, key=_key("tests")
+        "Test (for several, drop them in together)",
+        accept_multiple_files=True,
+        key=_key("tests"),
+        on_change=_open,
+        args=both,
     )
-    if control and tests:
-        _open([control, *tests])
-    elif control or tests:
+    if control or tests:
         st.info(f"Nothing is read until you add the {'test' if control else 'control'} file.")
     st.caption(FORMATS)
 
 
-def _open(files: Sequence[UploadedFile]) -> None:
-    with st.spinner("Reading…"):
-        data_state.open_uploads([Upload(file.name, file.getvalue()) for file in files])
-        _release(files)
-    st.rerun()
+def _open(*uploaders: str) -> None:
+    """Read the uploaders' files once each has one. A callback, as an uploader returns copies of its files."""
+    given: list[Any] = [st.session_state.get(_key(name)) for name in uploaders]
+    if all(given):
+        files = [file for one in given for file in (one if isinstance(one, list) else [one])]
+        st.session_state["data_readings"] = st.session_state.get("data_readings", 0) + 1
+        with st.spinner("Reading…"):
+            data_state.open_uploads([_take(file) for file in files])
 
 
-def _release(files: Sequence[UploadedFile]) -> None:
+def _take(file: UploadedFile) -> Upload:
     """Streamlit would hold the bytes until the visit ends. Its own chat input frees them this way."""
-    st.session_state["data_readings"] = st.session_state.get("data_readings", 0) + 1
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        for file in files:
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    with file:
+        return Upload(file.name, file.getvalue())
 
 
 def _paste() -> None:

@@ -1,12 +1,11 @@
 """Loading data into the session. New data replaces the old only once it has been read without a doubt."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from core.data import Choices, Question, Table, Upload, load, load_example, read_table
+from core.data import Choices, Question, Table, Upload, load, load_example, read_table, release_memory
 from core.errors import InputError
 
 from . import navigation, state
@@ -37,14 +36,17 @@ def take_refusal() -> str | None:
     return refusal
 
 
-def open_uploads(uploads: Sequence[Upload]) -> None:
+def open_uploads(uploads: list[Upload]) -> None:
+    """Empties `uploads` once they are read, so that their bytes are gone before the columns are parsed."""
     discard_pending()
     try:
         table = read_table(uploads)
     except InputError as error:
         st.session_state["data_refusal"] = str(error)
     else:
+        uploads.clear()
         _try(table, Choices(), is_new=True)
+    release_memory()
 
 
 def open_example(name: str) -> None:

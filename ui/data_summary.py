@@ -30,12 +30,15 @@ def headline(loaded: Dataset) -> None:
 
 def accounting(loaded: Dataset) -> None:
     rows = tally_table(loaded.tallies)
+    longest = max(len(tally.group) for tally in loaded.tallies)
+    name_width = min(max(8 * longest + 16, 64), 240)  # pixels; on a phone, automatic widths clip the names
     figures = [name for name in rows.column_names if name not in ("Group", "File")]
     st.dataframe(
         rows,
         hide_index=True,
         column_config={name: st.column_config.TextColumn(alignment="right") for name in figures}
-        | {"Group": st.column_config.TextColumn(pinned=True)},
+        | {"Group": st.column_config.TextColumn(width=name_width)},
+        lazy=False,  # weighing a lazy delivery imports pandas, which a first visit should not wait for
         alt="For each group: the rows read, used, missing and unreadable, and the mean",
     )
     for notice in loaded.experiment.notices:
@@ -50,5 +53,7 @@ def accounting(loaded: Dataset) -> None:
 
 def preview(table: Table) -> None:
     st.subheader("Preview", anchor=False)
-    st.dataframe(table.preview(), hide_index=True, height=280, alt="The first rows of the data, as written")
+    st.dataframe(
+        table.preview(), hide_index=True, height=280, lazy=False, alt="The first rows of the data, as written"
+    )
     st.caption(f"The first of {counted(table.size, 'row')}, as written.")

@@ -2,6 +2,7 @@
 
 from .accounting import Tally, tally_table
 from .arguments import add_arguments, choices_from
+from .cells import release_memory
 from .choices import LAYOUTS, NO_COLUMN, Choices, Question
 from .dataset import Dataset, load
 from .examples import EXAMPLES, load_example
@@ -24,5 +25,6 @@ __all__ = [
     "load_example",
     "read_files",
     "read_table",
+    "release_memory",
     "tally_table",
 ]

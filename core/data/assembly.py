@@ -85,8 +85,8 @@ class Assembly:
         return counts.astype(np.int64)
 
     def _read_users(self, name: str) -> Users | None:
-        texts = [part for part in self.table.parts(name) if not cells.is_numeric(part)]
-        if rounded := sum(int(cells.matching_words(part, ROUNDED_ID).sum()) for part in texts):
+        parts = self.table.parts(name)
+        if rounded := sum(int(cells.matching_words(part, ROUNDED_ID).sum()) for part in parts):
             self.notices.append(
                 f"A spreadsheet has rounded {counted(rounded, 'id')} in {name}, so each of those rows counts "
                 "as a user of its own. Export the ids as text to keep users' rows together."

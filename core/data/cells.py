@@ -131,6 +131,8 @@ def matching(cells: Cells, pattern: str) -> Flags:
 
 def matching_words(cells: Cells, pattern: str) -> Flags:
     """`matching` for a pattern that no figure can match, so that columns of figures cost next to nothing."""
+    if is_numeric(cells):
+        return np.zeros(len(cells), bool)
     return each(
         cells, lambda text: np.zeros(len(text), bool) if are_figures(text) else matches(text, pattern)
     )
@@ -168,6 +170,12 @@ def as_integers(cells: Cells) -> Cells:
     if lengths.max() > 18 or ((data[offsets[:-1]] == ord("0")) & (lengths > 1)).any():
         return cells
     return cells.cast(pa.int32() if lengths.max() < 10 else pa.int64())
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system: Arrow's, and through the system pool, NumPy's too."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def compact(column: pa.ChunkedArray) -> Cells:

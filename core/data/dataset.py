@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from ..arrays import Ints
 from ..errors import InputError
 from ..experiment import Experiment, Group, RowKind
-from . import limits, names
+from . import cells, limits, names
 from .accounting import Tally, skipped_lines
 from .assembly import Assembly
 from .choices import LAYOUTS, NO_COLUMN, Choices, quoted
@@ -241,7 +240,7 @@ def _load(table: Table, profiles: Profiles, asked: Choices) -> Dataset:
         *skipped_lines(table),
     )
     shared = assembly.users.shared_count if assembly.users else 0
-    pa.default_memory_pool().release_unused()
+    cells.release_memory()
     return Dataset(experiment, table, choices, asked, tallies, notes, shared, repeats, roles, profiles)
 
 

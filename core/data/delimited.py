@@ -151,7 +151,7 @@ def _read_body(
     while pending:  # one at a time, so that only one column is ever held twice
         column = cells.compact(pending.pop(0))
         columns.append(column if order is None else column.take(order))
-        pa.default_memory_pool().release_unused()
+        cells.release_memory()
     overlong = np.zeros(len(columns[0]), bool)
     overlong[np.asarray(ragged.overlong)] = True
     for surplus in columns[width:]:

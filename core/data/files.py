@@ -12,10 +12,8 @@ from dataclasses import dataclass, field, replace
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 
-import pyarrow as pa
-
 from ..errors import InputError
-from . import delimited, dialect, limits, names, records, workbooks
+from . import cells, delimited, dialect, limits, names, records, workbooks
 from .sheets import stack
 from .table import Sheet, Table
 
@@ -71,7 +69,7 @@ def _read_all(uploads: Sequence[Upload], limit: int) -> Table:
                 sheets += _read(member)
         except InputError as error:
             raise InputError(f"Cannot read {name}. {error}") from error.__cause__
-    pa.default_memory_pool().release_unused()
+    cells.release_memory()
     return stack(sheets, sheets)
 
 

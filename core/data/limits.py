@@ -32,7 +32,7 @@ def check_rows(count: int) -> None:
 def check_sheet(rows: int, columns: int) -> None:
     if rows * columns > WORKBOOK_CELLS:
         raise InputError(
-            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is {WORKBOOK_CELLS:,} cells. "
+            f"A sheet spans {rows:,} rows and {columns:,} columns; the limit is {WORKBOOK_CELLS:,} cells. "
             "Delete any stray cells far from the data, or save it as CSV."
         )
     check_columns(columns)

@@ -18,7 +18,6 @@ Fingerprints = NDArray[np.uint64]
 MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=1024, dtype=np.uint64) * np.uint64(2) + np.uint64(
     1
 )
-UNKNOWN = 0
 ROUNDED_ID = r"[0-9](?:[.,][0-9]{1,8})?E\+[0-9]+"  # what a spreadsheet leaves of a long id
 NO_ID = rf"{spellings.MISSING}|\(not set\)|{ROUNDED_ID}"
 
@@ -37,8 +36,10 @@ class Users:
 def find_users(table: Table, name: str, group_codes: Ints) -> Users | None:
     """None when no id occurs twice. `group_codes` has each row's group, or -1."""
     prints = fingerprints(table, name)
-    unknown = prints == UNKNOWN
-    prints[unknown] = np.flatnonzero(unknown).astype(np.uint64) * MULTIPLIERS[-1]
+    unknown = np.concatenate(
+        [cells.is_blank(part) | cells.matching_words(part, NO_ID) for part in table.parts(name)]
+    )
+    prints[unknown] = (np.flatnonzero(unknown) + 1).astype(np.uint64) * MULTIPLIERS[-1]
     if not has_repeats(prints):
         return None
     codes, size = dense_codes(prints)
@@ -60,15 +61,11 @@ def has_repeats(values: cells.Array) -> bool:
 
 
 def fingerprints(table: Table, name: str) -> Fingerprints:
-    """Eight bytes for each cell, far less than a hash table of long ids takes. Missing cells give UNKNOWN."""
+    """Eight bytes for each cell, far less than a hash table of long ids takes."""
     parts = table.parts(name)
     if all(pa.types.is_integer(part.type) and not part.null_count for part in parts):
-        prints = np.concatenate([cells.to_numpy(part) for part in parts], dtype=np.uint64, casting="unsafe")
-        prints ^= MULTIPLIERS[0]  # so that the id 0 is not UNKNOWN
-        return prints
-    prints = np.concatenate([cells.each(part, _fingerprint) for part in parts])
-    prints[np.concatenate([cells.matching_words(part, NO_ID) for part in parts])] = UNKNOWN
-    return prints
+        return np.concatenate([cells.to_numpy(part) for part in parts], dtype=np.uint64, casting="unsafe")
+    return np.concatenate([cells.each(part, _fingerprint) for part in parts])
 
 
 def _fingerprint(text: cells.Cells) -> Fingerprints:

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from pathlib import Path
 
 import pytest
@@ -115,3 +117,28 @@ def test_a_second_file_that_differs_in_one_cell_gets_its_own_values(app):
     upload(app, b"v\n" + b"1\n" * 90_000)
     upload(app, b"v\n" + b"1\n" * 45_000 + b"49854\n" + b"1\n" * 44_999)
     assert max(groups(app)["Sample"]) == 49854
+
+
+def test_replaced_data_is_let_go(app):
+    upload(app, ORDERS)
+    old = weakref.ref(app.session_state["dataset"].table)
+    upload(app, b"v\n1\n2\n")
+    app.run()  # the session keeps a replaced value until its next run
+    gc.collect()
+    assert old() is None
+
+
+def test_other_pages_stop_while_a_question_is_open(app):
+    def result_page():
+        import streamlit as st
+
+        from ui import data_state
+
+        data_state.stop_if_pending()
+        st.text("the old result")
+
+    upload(app, b"v\n950\n1.200\n")
+    other = AppTest.from_function(result_page)
+    other.session_state["data_pending"] = app.session_state["data_pending"]
+    assert (len(other.run().warning), len(other.text)) == (1, 0)
+    assert other.button(key="data_way_back").click().run().text[0].value == "the old result"
