@@ -6,6 +6,7 @@ from collections.abc import Sequence
 # A link keeps this many significant digits. Every figure is rounded to them before it is shown,
 # so the analyst's screen and the link's cannot differ in a last digit.
 KEPT_DIGITS = 7
+SMALLEST_SHOWN_P = 0.001
 
 
 def kept(value: float) -> float:
@@ -39,7 +40,7 @@ def percent(share: float, digits: int = 3, *, signed: bool = False) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< 0.001" if kept(p) < 0.001 else f"{kept(p):.3f}"
+    return f"< {SMALLEST_SHOWN_P}" if kept(p) < SMALLEST_SHOWN_P else f"{kept(p):.3f}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -53,3 +54,7 @@ def listed(names: Sequence[str]) -> str:
 def ordinal(value: float) -> str:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(int(value) % 10, "th")
     return f"{value:g}{ending if value == int(value) and int(value) % 100 not in (11, 12, 13) else 'th'}"
+
+
+def from_percent(typed: float) -> float:
+    return typed / 100

@@ -1,11 +1,27 @@
 """The pages and the way between them."""
 
+import sys
 from pathlib import Path
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
+
+from core.report.link import PARAMETER
+
+from . import shared_report, show
 
 PAGES = Path(__file__).resolve().parent.parent / "pages"
-ICONS = {"data": "table"}
+ICONS = {
+    "data": "table",
+    "outliers": "scatter_plot",
+    "result": "flag",
+    "robustness": "balance",
+    "plan": "event",
+    "guide": "menu_book",
+}
+
+# Streamlit's web server would pass uploads over 1 MB through a temporary file. Its own size limit still holds.
+MultiPartParser.spool_max_size = sys.maxsize
 
 
 def page(name: str) -> Path:
@@ -13,14 +29,31 @@ def page(name: str) -> Path:
     return PAGES / f"{name}.py"
 
 
+def _to_data() -> None:
+    st.switch_page(page("data"))
+
+
 def run() -> None:
     st.set_page_config(page_icon=":material/sailing:", layout="wide")
-    st.session_state["navigated"] = True
+    st.session_state.update(navigated=True, charts_drawn=0)
+    show.style()
+    if PARAMETER in st.query_params:
+        st.navigation([st.Page(shared_report.view, title="Trimtab report")], position="hidden").run()
+        return
     pages = [
-        st.Page(page(name), title=name.capitalize(), icon=f":material/{icon}:", default=name == "data")
+        st.Page(
+            page(name),
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            url_path="start" if name == "data" else name,
+            default=name == "data",
+        )
         for name, icon in ICONS.items()
     ]
-    st.navigation(pages, position="top").run()
+    # The default page lives at the root, and has no path of its own unless it is given one.
+    st.navigation(
+        [*pages, st.Page(_to_data, title="Data", url_path="data", visibility="hidden")], position="top"
+    ).run()
 
 
 def guard() -> None:

@@ -89,7 +89,7 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
     )
     shares = axis("Share of values", is_rate=True, range=[-0.01 * tallest, 1.05 * tallest or 1])
     return Chart(
-        group.name,
+        f"{group.name}: before and after",
         figure(traces, _value_axis(bins, metric), shares, shapes=_fences(group, bins, "x")),
         f"Histogram of {metric} in {group.name}: {group.flagged:,} of {group.before.size:,} values are flagged.",
         _beyond_caption(group, bins),
@@ -216,7 +216,7 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
     if len(rows) < len(fit.group.values):
         caption += f" Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows."
     return Chart(
-        summary.name,
+        f"{summary.name}: the flagged values",
         figure(
             traces,
             axis("Position in the group"),

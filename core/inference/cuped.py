@@ -52,7 +52,7 @@ class Adjustment:
     @classmethod
     def fit(cls, fits: Sequence[Fit], covariates: Sequence[Floats]) -> Adjustment:
         """The slope comes from all groups together, which no relabelling of users changes."""
-        version = NEARLY_RAW if fits[0].boundary.recipe.keeps_all else CAPPED
+        version = CAPPED if any(fit.flagged for fit in fits) else NEARLY_RAW
         rows = [treated_rows(fit) for fit in fits]
         mean = sum(each.sum() for each in rows) / sum(len(each) for each in rows)
         product = squares = 0.0

@@ -40,16 +40,20 @@ def missing_notices(groups: tuple[Group, ...]) -> Iterator[str]:
         yield f"Missing values were left out: {listed(gaps)}."
 
 
-def data_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
-    yield from _split_notices(experiment, settings)
-    yield from experiment.notices
-    yield from missing_notices(experiment.groups)
+def no_variation(experiment: Experiment) -> Iterator[str]:
     if experiment.pooled.minimum == experiment.pooled.maximum:
         yield f"No variation: every value is {number(experiment.pooled.minimum)}, so there is nothing to compare."
     elif constant := [
         group.name for group in experiment.groups if group.sample.minimum == group.sample.maximum
     ]:
         yield f"No variation in {listed(constant)}: every value is the same, so the interval may be too narrow."
+
+
+def data_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
+    yield from _split_notices(experiment, settings)
+    yield from experiment.notices
+    yield from missing_notices(experiment.groups)
+    yield from no_variation(experiment)
     if experiment.covariate and settings.quantile is not None:
         yield "The covariate was not used: it adjusts means, and a quantile is being compared."
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..experiment import Experiment
+from ..formats import SMALLEST_SHOWN_P
 from ..outliers.recipe import Recipe
 from ..outliers.rules import Fences
 from ..sample import Sample
@@ -111,9 +112,9 @@ class Resampler:
                 done[row] += len(null)
             p = np.minimum(2 * tails.min(axis=1) / done, 1)
             error = 3 * np.sqrt(2 * p / done)
-            unsettled = [
-                row for row in unsettled if alpha / family - error[row] < p[row] < alpha + error[row]
-            ]
+            near_threshold = (alpha / family - error < p) & (p < alpha + error)
+            at_floor = (tails.min(axis=1) == 1) & (p * family >= SMALLEST_SHOWN_P)
+            unsettled = [row for row in unsettled if near_threshold[row] or at_floor[row]]
             if not unsettled:
                 break
         return [float(value) for value in p]

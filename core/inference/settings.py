@@ -6,9 +6,9 @@ from ..checks import check_choice, check_number
 from ..errors import InputError
 
 INTERVALS = {
-    "expanded": "Percentile, widened for small samples",
-    "percentile": "Plain percentile",
-    "bca": "BCa (bias-corrected and accelerated)",
+    "expanded": "percentile, widened for small samples",
+    "percentile": "plain percentile",
+    "bca": "BCa, bias-corrected and accelerated",
 }
 MOST_RESAMPLES = 1_000_000
 

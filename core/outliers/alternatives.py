@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..experiment import Experiment
 from .recipe import RAW, Recipe
 from .rules import ESD, IQR, KNN, MAD, Percentile, QuartileSD, ZScore
-from .suggest import CAP_LONG_TAIL, protective_cap, suggest
+from .suggest import protective_cap, suggest
 from .treatment import fit_groups
 
 SMALL_GROUP = 1000  # below this, a recipe may leave too little of a group to compare
@@ -45,7 +45,7 @@ FOR_LONG_TAILS = tuple(
 
 def sensible_recipes(experiment: Experiment, chosen: Recipe | None = None) -> list[Recipe]:
     """Raw, the chosen and the suggested recipe, then every fitted rule and treatment: twelve or more."""
-    others = FOR_LONG_TAILS if protective_cap(experiment) == CAP_LONG_TAIL else FOR_BELL_SHAPES
+    others = FOR_LONG_TAILS if protective_cap(experiment).log else FOR_BELL_SHAPES
     if experiment.is_mostly_zero or experiment.is_rate:
         others = tuple(replace(recipe, ignore_zeros=True) for recipe in others)
     leading = [recipe for recipe in (chosen, suggest(experiment).recipe) if recipe and not recipe.keeps_all]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..formats import counted, listed, number, percent
 from .recipe import TREATMENTS, Recipe
-from .rules import IQR, KNN
+from .rules import IQR, KNN, Percentile
 from .treatment import Fit
 
 LARGE_SHARE = 0.15
@@ -34,8 +34,8 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
         )
     elif too_few:
         yield too_few
-    elif not where(lambda fit: fit.flagged):
-        yield "Nothing lies beyond the fences: 0 values were flagged, so the treated figures equal the raw ones."
+    elif isinstance(recipe.rule, Percentile) and not where(lambda fit: fit.flagged):
+        yield "Nothing lies beyond the fences: 0 values were flagged, because a value equal to a fence is kept."
     elif isinstance(recipe.rule, KNN) and (wanted := recipe.rule.count):
         found = sum(fit.flagged for fit in fits) if recipe.is_pooled else min(fit.flagged for fit in fits)
         if found < wanted:

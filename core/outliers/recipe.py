@@ -109,7 +109,8 @@ class Recipe:
             "high side": self.side == "upper",
             "low side": self.side == "lower",
             "log scale": self.log and self.rule.fitted,
-            "zeros ignored": self.ignore_zeros,
+            "zeros ignored": self.ignore_zeros
+            and not (self.log and self.side == "upper" and self.rule.fitted),
             "pooled": self.is_pooled,
             "per group": self.rule.fitted and not self.is_pooled,
         }

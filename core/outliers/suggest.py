@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from .recipe import RAW, Recipe
 from .rules import IQR
 
 FEW_VALUES = 20
+FEW_IN_TAIL = 100  # non-zero values; fewer place their quartiles too loosely for a tight cap
 SKEWED = 0.2  # decile skewness: 0 for a bell curve, 0.57 for a lognormal with sigma 1
 NORMAL_SHARE_BEYOND_FENCES = 0.007  # of a bell curve, outside Tukey's 1.5 IQR
 
 CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
+CAP_FEW_IN_TAIL = replace(CAP_LONG_TAIL, rule=IQR(k=2.2))
 CAP_FAR_VALUES = Recipe(IQR(k=3), "cap", scope="pooled", ignore_zeros=True)
 REMOVE_STRAYS = Recipe(IQR(k=1.1), "remove")
 
@@ -38,7 +40,7 @@ def suggest(experiment: Experiment) -> Suggestion:
     if (mostly_zero or skew > SKEWED) and _has_little_below_zero(pooled):
         shape = "is often zero, with a long tail" if mostly_zero else "has a long tail"
         return Suggestion(
-            CAP_LONG_TAIL,
+            CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL,
             f"The metric {shape} of high values, as revenue does. Those are likely real, so the largest are "
             "capped at one limit for all groups and no row is lost.",
         )
@@ -59,7 +61,8 @@ def suggest(experiment: Experiment) -> Suggestion:
 
 def protective_cap(experiment: Experiment) -> Recipe:
     """A pooled cap that suits the data's shape, for uses where no row may be lost."""
-    return CAP_LONG_TAIL if suggest(experiment).recipe == CAP_LONG_TAIL else CAP_FAR_VALUES
+    suggested = suggest(experiment).recipe
+    return suggested if suggested.treatment == "cap" else CAP_FAR_VALUES
 
 
 def _is_few_valued(pooled: Sample) -> bool:

@@ -52,7 +52,9 @@ class Units:
 
 
 def lift(value: float | None) -> str:
-    return "undefined" if value is None else percent(value, signed=True)
+    if value is None:
+        return "undefined"
+    return percent(value, signed=True) if abs(value) < 100 else f"{number(value, 3, signed=True)} times"
 
 
 def lift_interval(effect: Effect) -> str | None:
@@ -114,11 +116,7 @@ def answer(report: Report, variant: int) -> Answer:
 
     if outcome.verdict in ("higher", "lower"):
         wins = (outcome.verdict == "lower") == report.lower_is_better
-        size = (
-            percent(abs(treated.lift))
-            if treated.lift is not None
-            else units.change(abs(treated.difference)).lstrip("+")
-        )
+        size = (units.change(treated.difference) if treated.lift is None else lift(treated.lift)).lstrip("+−")
         tone, verb = ("good", "beats") if wins else ("bad", "does worse than")
         headline = f"{test.name} {verb} {control.name}: {measure(report)} is {size} {outcome.verdict}"
         headline += (
@@ -215,7 +213,7 @@ def methods_sentence(report: Report) -> str:
         + f", seed {settings.seed}; a difference is clear only when a permutation test agrees.",
     ]
     if report.covariate:
-        saved = listed([percent(outcome.variance_saved or 0, 2) for outcome in report.outcomes])
+        saved = listed([percent(round(outcome.variance_saved or 0, 2)) for outcome in report.outcomes])
         parts.append(f"Adjusted for {report.covariate} (CUPED), which saved {saved} of the variance.")
     if len(report.outcomes) > 1:
         parts.append(

@@ -1,0 +1,43 @@
+"""What the Outliers page shows: the values under a recipe, with no resampling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..arrays import Ints
+from ..charts import values
+from ..experiment import Experiment
+from ..inference.health import no_variation
+from ..outliers.cautions import recipe_cautions
+from ..outliers.recipe import Recipe
+from ..outliers.treatment import fit_groups
+from . import blocks, tables, wording
+from .document import Part
+from .summary import Bins, GroupSummary
+
+
+@dataclass(frozen=True)
+class Exploration:
+    sentence: str
+    notices: tuple[str, ...]
+    parts: tuple[Part, ...]
+
+    @classmethod
+    def of(
+        cls, experiment: Experiment, recipe: Recipe, view: str, scatter_rows: Sequence[Ints]
+    ) -> Exploration:
+        fits, metric = fit_groups(experiment, recipe), experiment.metric
+        bins = Bins.of(experiment, fits, view)
+        groups = [GroupSummary.of(fit, bins) for fit in fits]
+        parts = (
+            [values.histogram(groups, index, bins, metric) for index in range(len(groups))],
+            blocks.table(tables.groups(groups, experiment.is_rate), "Each group before and after treatment"),
+            [values.boxes(groups, bins, metric)],
+            [
+                values.scatter(fit, scatter_rows[index], groups[index], index, bins, metric)
+                for index, fit in enumerate(fits)
+            ],
+        )
+        notices = (*no_variation(experiment), *recipe_cautions(fits, [group.after.std for group in groups]))
+        return cls(wording.flagged_sentence(groups, recipe), notices, parts)

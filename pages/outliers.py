@@ -1,0 +1,51 @@
+"""Outliers: pick a method, and see each group before and after."""
+
+import streamlit as st
+
+from core.charts.values import scatter_rows
+from core.outliers.treatment import treat_rows
+from core.report import blocks
+from core.report.exploration import Exploration
+from core.report.summary import VIEWS
+from ui import controls, page, results, show, state
+
+loaded = page.begin("Outliers")
+experiment, recipe, suggestion = loaded.experiment, state.recipe(), state.suggestion()
+
+lead = st.container()
+method, pictures = st.columns([1, 3], gap="large")
+with method:
+    controls.recipe()
+    st.download_button(
+        "Download treated data",
+        lambda: loaded.export_csv(treat_rows(experiment, recipe)),
+        "treated.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    page.links(("result", "See the result") if experiment.groups[1:] else ("data", "Add a second group"))
+
+with pictures, show.refusals():
+    views = [view for view in VIEWS if view != "log" or experiment.pooled.maximum > 0]
+    view = st.segmented_control(
+        "Axis",
+        views,
+        format_func=VIEWS.__getitem__,
+        default="bulk",
+        required=True,
+        key="view",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    rows = state.remember("scatter rows", lambda: [scatter_rows(group) for group in experiment.groups])
+    seen = results.computed(
+        "Treating the values", (recipe, view), lambda _: Exploration.of(experiment, recipe, view, rows)
+    )
+    why = (
+        f"Suggested for this data: {suggestion.reason[0].lower()}{suggestion.reason[1:]}"
+        if recipe == suggestion.recipe
+        else f"{recipe.label()}."
+    )
+    lead.html(blocks.paragraph(seen.sentence, "lead") + blocks.paragraph(why) + blocks.notices(seen.notices))
+    show.parts(seen.parts)

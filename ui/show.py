@@ -1,0 +1,70 @@
+"""Draws what `core` has worded and charted."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from core import InputError
+from core.charts.style import CONFIG, Chart
+from core.report import blocks
+from core.report.document import Part
+from core.report.model import Report
+
+from .text import literal
+
+
+def style() -> None:
+    st.html(f"<style>{blocks.STYLE}</style>")
+
+
+def sentence(text: str, kind: str = "text") -> None:
+    st.html(blocks.paragraph(text, kind))
+
+
+def chart(drawn: Chart, **selection: Any) -> None:
+    with st.container(gap=None):
+        sentence(drawn.title, "label")
+        # Two groups can have equal charts, and Streamlit wants each told apart.
+        count = st.session_state["charts_drawn"] = st.session_state.get("charts_drawn", 0) + 1
+        st.plotly_chart(
+            drawn.figure, config=CONFIG, alt=drawn.description, **{"key": f"chart-{count}"} | selection
+        )
+        if drawn.caption:
+            sentence(drawn.caption, "small")
+
+
+def parts(pieces: Iterable[Part]) -> None:
+    for part in pieces:
+        if isinstance(part, str):
+            st.html(part)
+        elif len(part) == 1:
+            chart(part[0])
+        else:
+            with st.grid(3 if len(part) == 3 else 2, min_column_width=320, gap="medium"):
+                for each in part:
+                    chart(each)
+
+
+def error(problem: InputError | str) -> None:
+    st.error(literal(str(problem)), icon=":material/error:")
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show bad input's message in place of whatever could not be drawn."""
+    try:
+        yield
+    except InputError as problem:
+        error(problem)
+
+
+def tabs(sections: Mapping[str, Callable[[Report], None]], report: Report, key: str) -> None:
+    """A tab for each section. Only the open one is computed."""
+    for tab, section in zip(
+        st.tabs(list(sections), key=key, on_change="rerun"), sections.values(), strict=True
+    ):
+        if tab.open:
+            with tab, refusals():
+                section(report)
