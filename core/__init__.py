@@ -9,6 +9,12 @@ from .inference.settings import Settings
 from .outliers.recipe import Recipe
 from .outliers.rules import ESD, IQR, KNN, MAD, Bounds, KeepAll, Percentile, QuartileSD, ZScore
 from .outliers.suggest import suggest
+from .report.build import build_report
+from .report.html_file import to_html
+from .report.link import from_link, to_link
+from .report.model import Report
+from .report.plain import to_json, to_text
+from .studies.planning import Goal, Plan, plan_from_data
 
 __all__ = [
     "ESD",
@@ -20,19 +26,29 @@ __all__ = [
     "Comparison",
     "Effect",
     "Experiment",
+    "Goal",
     "Group",
     "InputError",
     "KeepAll",
     "Percentile",
+    "Plan",
     "QuartileSD",
     "Recipe",
+    "Report",
     "Settings",
     "Treated",
     "ZScore",
     "analyze",
     "analyze_recipes",
+    "build_report",
     "compare",
     "compare_recipes",
+    "from_link",
+    "plan_from_data",
     "suggest",
+    "to_html",
+    "to_json",
+    "to_link",
+    "to_text",
     "treat",
 ]

@@ -9,7 +9,7 @@ from functools import cached_property
 from .arrays import Floats
 from .experiment import Experiment
 from .inference import health
-from .inference.cuped import CAPPED, prepare_covariates
+from .inference.cuped import prepare_covariates
 from .inference.effect import Effect, Verdict, decide, measure, verdict
 from .inference.estimate import Estimate
 from .inference.outlier_rate import compare_outlier_rates
@@ -126,14 +126,6 @@ def analyze_recipes(
         p_values[variant] = resampler.p_values(estimates, variant, family * len(variants))
         report(0.8 + 0.2 * variant / len(variants))
 
-    imbalances: dict[int, tuple[str, ...]] = {}
-    for variant in variants if covariates else ():
-        observed = float(covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean())
-        differences = covariate_draws[variant, CAPPED] - covariate_draws[0, CAPPED]
-        imbalances[variant] = tuple(
-            health.covariate_notices(experiment.groups[variant].name, observed, differences)
-        )
-
     analyses: dict[Recipe, Analysis] = {}
     for row, estimate in enumerate(estimates):
         draws = {v: estimate.pair_draws(statistics[row], covariate_draws, v) for v in variants}
@@ -154,7 +146,7 @@ def analyze_recipes(
                     estimate.variance_saved(statistics[row], covariate_draws, variant),
                     untreated.raw_draws if untreated else distributions,
                     distributions,
-                    imbalances.get(variant, ()),
+                    tuple(health.covariate_notices(experiment, covariates, covariate_draws, variant)),
                 )
             )
         analyses[estimate.recipe] = Analysis(experiment, settings, estimates[0], estimate, tuple(comparisons))

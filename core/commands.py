@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from . import data, options
@@ -13,8 +13,7 @@ from .report.build import build_report
 from .report.html_file import to_html
 from .report.link import to_link
 from .studies.planning import Goal, Plan, plan_from_data
-from .studies.scorecard import score_metrics
-from .studies.segments import FENCES, by_segment
+from .studies.segments import FENCES
 
 
 def add_to(parser: ArgumentParser) -> None:
@@ -71,24 +70,9 @@ def _load(given: Namespace) -> data.Dataset:
 
 def analyze(given: Namespace) -> str:
     settings, dataset = options.settings_from(given), _load(given)
-    experiment = dataset.experiment
-    report = build_report(experiment, options.recipe_from(given, suggest(experiment).recipe), settings)
-    segments = None
-    if given.segment:
-        column = dataset.table.find(given.segment)
-        segments = by_segment(
-            experiment, column, *dataset.segments(column), report.recipe, settings, given.segment_fences
-        )
-    scores = score_metrics(dataset, given.scorecard, settings)
-    report = replace(
-        report,
-        title=given.title,
-        note=given.note,
-        lower_is_better=given.lower_is_better,
-        segments=segments,
-        scores=scores,
-    )
-
+    extras = ("title", "note", "lower_is_better", "segment", "segment_fences", "scorecard")
+    recipe = options.recipe_from(given, suggest(dataset.experiment).recipe)
+    report = build_report(dataset, recipe, settings, **{name: getattr(given, name) for name in extras})
     if given.json:
         return plain.to_json(report, reading=dataset.accounting_lines())
     if given.link is not None:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Flags, Floats, Ints
 from .errors import InputError
@@ -91,6 +91,17 @@ class Experiment:
     def pooled(self) -> Sample:
         return Sample.merge([group.sample for group in self.groups])
 
+    @property
+    def is_per_user(self) -> bool:
+        """Whether each user's rows were summed to one value."""
+        return self.unit is not None and self.groups[0].units is None
+
+    def by_group(self, column: NDArray[Any]) -> list[NDArray[Any]]:
+        """A column with an entry for each row of the table, lined up with each group's values."""
+        if any(group.rows is None for group in self.groups):
+            raise InputError("Segments and dates need an experiment that was read from a table.")
+        return [column[group.rows] for group in self.groups]
+
     @cached_property
     def is_mostly_zero(self) -> bool:
         """Whether zeros reach a quartile, where they would set the fences."""
@@ -98,8 +109,8 @@ class Experiment:
 
     @cached_property
     def is_rate(self) -> bool:
-        """Whether every value is 0 or 1, so that means read best as percentages."""
-        return self.pooled.maximum == 1 and bool(np.isin(self.pooled.distinct(limit=2), (0, 1)).all())
+        """Whether the values are zeros and ones, so that means read best as percentages."""
+        return bool(self.pooled.distinct(limit=2).tolist() == [0, 1])
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:

@@ -1,6 +1,5 @@
 """Numbers as a reader sees them."""
 
-import math
 from collections.abc import Sequence
 
 # A link keeps this many significant digits. Every figure is rounded to them before it is shown,
@@ -27,7 +26,8 @@ def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
         )
         text = f"{number(size / unit, digits)} {name}"
     else:
-        decimals = 0 if size == int(size) else max(0, digits - 1 - math.floor(math.log10(size)))
+        exponent = int(f"{size:.{digits - 1}e}".partition("e")[2])
+        decimals = 0 if size == int(size) else max(0, digits - 1 - exponent)
         text = f"{size:,.{decimals}f}"
     return ("−" if value < 0 else "+" if signed else "") + text
 
@@ -58,3 +58,7 @@ def ordinal(value: float) -> str:
 
 def from_percent(typed: float) -> float:
     return typed / 100
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -57,7 +57,8 @@ def recipe_from(given: Namespace, suggested: Recipe) -> Recipe:
     switches = {name: value for name in SWITCHES if (value := getattr(given, name)) is not None}
     if switches and base.keeps_all and not given.rule:
         raise InputError(
-            f"{_flag(next(iter(switches)))} needs --rule: for this data the suggestion is to keep every value."
+            f"{_flag(next(iter(switches)))} needs --rule: "
+            "for this data the suggestion is to keep every value."
         )
     return replace(base, rule=replace(base.rule, **changes), **switches)
 

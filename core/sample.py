@@ -123,7 +123,8 @@ class Sample(Distribution):
 
     def distinct(self, limit: int) -> Floats:
         """The smallest distinct values: all of them, or one more than `limit` when there are more."""
-        found, index = [], 0
+        found: list[float] = []
+        index = 0
         while index < len(self.values) and len(found) <= limit:
             found.append(self.values[index])
             index = int(self.values.searchsorted(found[-1], side="right"))

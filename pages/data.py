@@ -12,6 +12,9 @@ st.markdown("Did the test beat the control, and would a few extreme values chang
 
 loaded, waiting = state.dataset(), data_state.pending()
 
+if state.has_borrowed_settings():
+    st.info(literal(f"The shared report's settings will be used on your data. {state.recipe().label()}."))
+
 with st.container(border=True):
     if refusal := data_state.take_refusal():
         st.error(f"{literal(refusal)} Nothing below has changed.", icon=":material/error:")

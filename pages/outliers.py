@@ -43,7 +43,7 @@ with pictures, show.refusals():
         "Treating the values", (recipe, view), lambda _: Exploration.of(experiment, recipe, view, rows)
     )
     why = (
-        f"Suggested for this data: {suggestion.reason[0].lower()}{suggestion.reason[1:]}"
+        f"This is the suggested method. {suggestion.reason}"
         if recipe == suggestion.recipe
         else f"{recipe.label()}."
     )

@@ -80,9 +80,12 @@ with outputs, show.refusals():
         raw, treated = results.computed(
             "Measuring the noise",
             (recipe, goal, settings),
-            lambda _: plan_from_data(loaded.experiment, recipe, goal, settings),
+            lambda _: plan_from_data(loaded.experiment, state.recipe(), goal, settings),
         )
-        basis = f"From {loaded.experiment.metric} in {loaded.experiment.groups[0].name} of {loaded.table.title}. Method: {recipe.label()}."
+        basis = (
+            f"From {loaded.experiment.metric} in {loaded.experiment.groups[0].name} of "
+            f"{loaded.table.title}. Method: {recipe.label()}."
+        )
         show.sentence(
             basis
             + f" Users here means {loaded.experiment.rows_are} or buyers, as in the data."

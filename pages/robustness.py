@@ -11,7 +11,7 @@ loaded = page.begin("Robustness")
 with show.refusals():
     report = results.report()
     variant = controls.variant(report)
-    st.html(blocks.answer(study_wording.agreement(report, variant)))
+    st.html(blocks.answer(study_wording.agreement(report, results.parts(variant), variant)))
     tabs = {
         "All methods": sections.methods,
         "Thresholds": sections.thresholds,

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core import InputError, Recipe
+from core.formats import percent, sentence_case
 from core.inference.settings import INTERVALS
 from core.outliers.recipe import SCOPES, SIDES, TREATMENTS
 from core.outliers.rules import RULES, Parameter
@@ -127,7 +128,8 @@ def recipe() -> None:
 
 def _setting(label: str, name: str, options: Any, describe: Callable[[Any], str], **more: Any) -> None:
     def apply(value: Any) -> None:
-        st.session_state["settings"] = replace(state.settings(), **{name: value or None})
+        change: dict[str, Any] = {name: value or None}
+        st.session_state["settings"] = replace(state.settings(), **change)
 
     value = getattr(state.settings(), name) or 0.0
     st.selectbox(
@@ -146,7 +148,7 @@ def settings() -> None:
             "Confidence level",
             "confidence",
             CONFIDENCE_LEVELS,
-            "{:.1%}".format,
+            percent,
             help="Higher means fewer false winners, and fewer true ones found.",
         )
         _setting(
@@ -156,7 +158,7 @@ def settings() -> None:
             "{:,}".format,
             help="More make the interval's ends steadier, not narrower.",
         )
-        _setting("Kind of interval", "interval", INTERVALS, INTERVALS.__getitem__)
+        _setting("Kind of interval", "interval", INTERVALS, lambda name: sentence_case(INTERVALS[name]))
         if not experiment.is_rate or state.settings().quantile:
             _setting(
                 "Compare the",

@@ -8,7 +8,7 @@ import streamlit as st
 from core.data import LAYOUTS, NO_COLUMN, Choices, Dataset, Question, Table
 from core.formats import counted
 
-from . import data_state
+from . import controls, data_state
 from .text import literal
 
 PER = {"row": "The mean per row", "unit": "The mean per user, summing each user's rows"}
@@ -138,13 +138,8 @@ def _select(
 
 
 def _bound(field: str, value: object) -> dict[str, Any]:
-    """Widget arguments. The loaded data sets the widget on every run, so a refused choice springs back."""
-    key = f"data_choice_{field}"
-    st.session_state[key] = value
-    return {"key": key, "on_change": _changed, "args": [field, key]}
+    def apply(chosen: object) -> None:
+        with st.spinner("Reading…"):
+            data_state.choose(**{field: tuple(chosen) or None if isinstance(chosen, list) else chosen})
 
-
-def _changed(field: str, key: str) -> None:
-    value = st.session_state[key]
-    with st.spinner("Reading…"):
-        data_state.choose(**{field: tuple(value) or None if isinstance(value, list) else value})
+    return controls.bound(f"data-{field}", value, apply)

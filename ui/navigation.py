@@ -20,7 +20,8 @@ ICONS = {
     "guide": "menu_book",
 }
 
-# Streamlit's web server would pass uploads over 1 MB through a temporary file. Its own size limit still holds.
+# Streamlit's web server would pass uploads over 1 MB through a temporary file. Its own size limit still
+# holds.
 MultiPartParser.spool_max_size = sys.maxsize
 
 
@@ -34,7 +35,7 @@ def _to_data() -> None:
 
 
 def run() -> None:
-    st.set_page_config(page_icon=":material/sailing:", layout="wide")
+    st.set_page_config(page_icon="⛵", layout="wide")  # a Material icon here would be fetched from Google
     st.session_state.update(navigated=True, charts_drawn=0)
     show.style()
     if PARAMETER in st.query_params:

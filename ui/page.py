@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core import InputError
 from core.data import Dataset
 
 from . import data_state, navigation, show, state
@@ -15,8 +16,14 @@ def begin(title: str) -> Dataset:
     loaded = state.dataset()
     source = f"the built-in example “{loaded.table.title}”" if loaded.table.example else loaded.table.title
     show.sentence(
-        f"{loaded.experiment.metric}{' per user' * (loaded.choices.per == 'unit')}, from {source}", "small"
+        f"{loaded.experiment.metric}{' per user' * loaded.experiment.is_per_user}, from {source}", "small"
     )
+    try:
+        state.suggestion()
+    except InputError as problem:
+        show.error(problem)
+        links(("data", "Check the data"))
+        st.stop()
     return loaded
 
 

@@ -13,8 +13,9 @@ from core.inference.settings import parse_split
 from core.outliers.alternatives import sensible_recipes
 from core.report.model import Report
 from core.studies.methods import Method
-from core.studies.scorecard import score_metrics
+from core.studies.scorecard import Score, score_metric
 from core.studies.segments import by_segment
+from core.studies.sources import Parts, split_difference
 
 from . import state
 
@@ -91,14 +92,17 @@ def with_segments(base: Report) -> Report:
 
 
 def with_scores(base: Report) -> Report:
-    loaded, chosen = state.dataset(), replace(base.settings, quantile=None)
-    scores = [
-        computed(
-            "Scoring metrics",
-            (metric, chosen),
-            lambda _, name=metric: score_metrics(loaded, [name], chosen)[0],
-        )  # type: ignore[misc]
-        for metric in st.session_state.get("scorecard", ())
-        if metric in loaded.metrics
-    ]
-    return replace(base, scores=tuple(scores))
+    loaded, chosen = state.dataset(), base.settings
+
+    def score(metric: str) -> Score:
+        return computed("Scoring metrics", (metric, chosen), lambda _: score_metric(loaded, metric, chosen))
+
+    return replace(
+        base,
+        scores=tuple(score(name) for name in st.session_state.get("scorecard", ()) if name in loaded.metrics),
+    )
+
+
+def parts(variant: int) -> Parts:
+    own = analysis()
+    return state.remember(("parts", own.recipe, variant), lambda: split_difference(own, variant + 1))

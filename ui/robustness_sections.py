@@ -10,7 +10,7 @@ from core.report import blocks, study_wording, tables
 from core.report.model import Report
 from core.studies.methods import sweep
 from core.studies.self_check import SPLITS, count_false_winners
-from core.studies.sources import fragility, split_difference
+from core.studies.sources import fragility
 from core.studies.timeline import DAYS_IN, over_time
 
 from . import controls, results, show, state
@@ -63,10 +63,9 @@ def thresholds(report: Report) -> None:
 
 def sources(report: Report) -> None:
     analysis, variant = results.analysis(), _variant()
-    parts, fewest = results.computed(
-        "Tracing the difference",
-        (report.recipe, report.settings, variant),
-        lambda _: (split_difference(analysis, variant + 1), fragility(analysis, variant + 1)),
+    parts = results.parts(variant)
+    fewest = results.computed(
+        "Removing extreme values", (report.settings, variant), lambda _: fragility(analysis, variant + 1)
     )
     show.sentence(study_wording.parts(report, parts), "lead")
     for sentence in study_wording.fragility(report, fewest, variant):
@@ -91,7 +90,8 @@ def outlier_rates(report: Report) -> None:
         )
     )
     show.sentence(
-        f"One fence for all groups ({fence.label()}). Fraud, a tracking bug or new big spenders would show here.",
+        f"One fence for all groups ({fence.label()}). Fraud, "
+        "a tracking bug or new big spenders would show here.",
         "small",
     )
 
@@ -132,7 +132,12 @@ def timeline(report: Report) -> None:
         if loaded.date_columns[1:]:
             column = st.selectbox("Date column", loaded.date_columns, **controls.kept("date_column", column))
         period = st.selectbox(
-            "By", DAYS_IN, index=None, placeholder="Day or week, as fits", **controls.kept("period", None)
+            "By",
+            DAYS_IN,
+            index=None,
+            placeholder="Day or week, as fits",
+            width=240,
+            **controls.kept("period", None),
         )
         order = st.empty()
     try:
@@ -174,7 +179,8 @@ def timeline(report: Report) -> None:
 def self_check(report: Report) -> None:
     experiment, key = state.dataset().experiment, (report.recipe, report.settings)
     st.markdown(
-        f"This splits your control group at random {SPLITS} times. The halves never truly differ, so every winner is false."
+        f"This splits your control group at random {SPLITS} times. The halves never truly differ, "
+        "so every winner is false."
     )
     check = results.computed(
         "Splitting the control",

@@ -32,8 +32,10 @@ def panel(report: Report) -> None:
         report.segments
     ) + ", the other metrics' results" * bool(report.scores)
     st.caption(
-        "The link holds the report itself, so it needs no account and never expires. Anyone who has it sees the title, your note, "
-        f"the names of the groups and the columns used, the raw and treated results, the notices{extras} and the charts, with each "
+        "The link holds the report itself, so it needs no account and never expires. "
+        "Anyone who has it sees the title, your note, "
+        "the names of the groups and the columns used, the raw and treated results, "
+        f"the notices{extras} and the charts, with each "
         "group's smallest and largest value. It holds no rows, ids or file names."
     )
     with show.refusals():
@@ -71,11 +73,13 @@ def _link(report: Report) -> None:
         st.code(address, language=None)
     if link.is_local(address):
         st.warning(
-            "Others cannot open this address, as it points to your own computer. Send the HTML file, or give a public address below.",
+            "Others cannot open this address, as it points to your own computer. Send the HTML file, "
+            "or give a public address below.",
             icon=":material/lan:",
         )
     elif len(address) > link.MAIL_SAFE_LENGTH:
         where = "mail and chat" if len(address) > link.CHAT_SAFE_LENGTH else "mail"
         st.caption(
-            f"At {len(address):,} characters, some {where} programs will cut this link. The HTML file is safe to send."
+            f"At {len(address):,} characters, some {where} programs will cut this link. "
+            "The HTML file is safe to send."
         )

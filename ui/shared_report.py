@@ -30,7 +30,8 @@ def view() -> None:
             st.button("Open Trimtab", on_click=_leave)
             return
         st.caption(
-            "A shared Trimtab report. Its figures come from the link itself and were not recomputed, so trust it as you trust its sender."
+            "A shared Trimtab report. Its figures come from the link itself and were not recomputed, "
+            "so trust it as you trust its sender."
         )
         show.parts(document.whole(report))
         with st.container(horizontal=True):

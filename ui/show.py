@@ -23,13 +23,13 @@ def sentence(text: str, kind: str = "text") -> None:
     st.html(blocks.paragraph(text, kind))
 
 
-def chart(drawn: Chart, **selection: Any) -> None:
+def chart(drawn: Chart, key: str | None = None, **selection: Any) -> None:
     with st.container(gap=None):
         sentence(drawn.title, "label")
         # Two groups can have equal charts, and Streamlit wants each told apart.
         count = st.session_state["charts_drawn"] = st.session_state.get("charts_drawn", 0) + 1
         st.plotly_chart(
-            drawn.figure, config=CONFIG, alt=drawn.description, **{"key": f"chart-{count}"} | selection
+            drawn.figure, config=CONFIG, alt=drawn.description, key=key or f"chart-{count}", **selection
         )
         if drawn.caption:
             sentence(drawn.caption, "small")

@@ -27,7 +27,7 @@ def dataset() -> Dataset:
 
 def set_dataset(loaded: Dataset) -> None:
     """Load other data. A new file or metric starts from its own suggested recipe."""
-    before: Dataset | None = st.session_state.get("dataset")
+    before: Dataset | None = st.session_state.pop("dataset", None)  # popping frees it at once
     st.session_state["dataset"] = loaded
     st.session_state.pop("remembered", None)
     same_file = before is not None and before.table.as_read == loaded.table.as_read

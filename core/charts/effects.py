@@ -19,6 +19,7 @@ from .style import GREY, SYMBOLS, Chart, Figure, axis, colour, figure, named_axi
 
 # An interval this many times wider than the usual one is cut at the axis, so that it flattens no other.
 FLATTENS = 12
+LABEL_WIDTH = 56
 LEGEND = "A filled mark is a clear difference, a hollow one is not."
 
 
@@ -47,7 +48,7 @@ def interval_range(spans: Sequence[Span]) -> tuple[float, float]:
     return kept(min(ends) - margin), kept(max(ends) + margin)
 
 
-def forest(rows: Sequence[Row], units: Units, title: str, *, labelled: bool = False) -> Figure:
+def forest(rows: Sequence[Row], units: Units, title: str, least_height: int = 0) -> Figure:
     """An interval a row, on one axis. A click on row i selects the point whose y is i."""
     low, high = interval_range([row.span for row in rows])
     spans = [row.span for row in rows]
@@ -74,6 +75,7 @@ def forest(rows: Sequence[Row], units: Units, title: str, *, labelled: bool = Fa
         "x": ends[:, 1].tolist(),
         "y": list(range(len(rows))),
         "marker": {
+            "opacity": 1,
             "color": [row.shade for row in rows],
             "size": [14 if row.chosen else 11 for row in rows],
             "symbol": [
@@ -83,21 +85,35 @@ def forest(rows: Sequence[Row], units: Units, title: str, *, labelled: bool = Fa
             "line": {"width": [0 if span.direction else 2 for span in spans]},
         },
         "text": [
-            units.change(span.difference) if labelled or side else ""
-            for span, side in zip(spans, sides, strict=True)
+            units.change(span.difference) if side else "" for span, side in zip(spans, sides, strict=True)
         ],
-        "textposition": [{1: "top left", -1: "top right", 0: "top center"}[side] for side in sides],
+        "textposition": ["bottom left" if side > 0 else "bottom right" for side in sides],
         "hovertext": [f"{units.change(span.difference)} ({units.interval(span)})" for span in spans],
         "hoverinfo": "text",
         "cliponaxis": False,
     }
-    labels = [("▶ " if row.chosen and not labelled else "") + row.label for row in rows]
+    # Labels stand above their rows, so that a phone's width is left for the intervals.
+    labels = [
+        {
+            "text": text(row.label, LABEL_WIDTH),
+            "y": i,
+            "yshift": 7,
+            "yanchor": "bottom",
+            "xref": "paper",
+            "x": 0,
+            "xanchor": "left",
+        }
+        | {"align": "left", "showarrow": False, "font": {"size": 12, "weight": 700 if row.chosen else 400}}
+        for i, row in enumerate(rows)
+    ]
+    row_height = 24 + 16 * max(str(label["text"]).count("<br>") + 1 for label in labels)
     return figure(
         [*lines, points],
-        axis(title, is_rate=units.is_rate, range=[low, high]),
-        named_axis(labels, 32, range=[len(rows) - 0.5, -0.7], tickfont={"size": 12}),
-        max(300 * labelled, 80 + (46 if max(map(len, labels)) > 60 else 38) * len(rows)),
+        axis(title, is_rate=units.is_rate, range=[low, high], showgrid=False),
+        named_axis([""] * len(rows), range=[len(rows) - 0.6, -0.9], showgrid=True),
+        max(least_height, 90 + row_height * len(rows)),
         shapes=[rule("x", 0, "no difference", dash="dot", left=-low < high)],
+        annotations=labels,
         showlegend=False,
     )
 
@@ -110,16 +126,15 @@ def intervals(report: Report) -> Chart:
             ("treated", outcome.treated, colour(variant + 1)),
             ("raw", outcome.raw, GREY),
         ):
-            rows.append(
-                Row(name + kind if name else kind.capitalize(), Span.of(effect), shade, kind == "treated")
+            label = (
+                f"{name + kind if name else kind.capitalize()}: "
+                f"{units.change(effect.difference)} ({units.interval(effect)})"
             )
+            rows.append(Row(label, Span.of(effect), shade, kind == "treated"))
     return Chart(
         f"The difference, with its {wording.confidence(report)} interval",
-        forest(rows, units, f"Difference from {report.names[0]}", labelled=True),
-        "; ".join(
-            f"{row.label}: {units.change(row.span.difference)}, from {units.interval(row.span)}"
-            for row in rows
-        ),
+        forest(rows, units, f"Difference from {report.names[0]}", least_height=300),
+        "; ".join(row.label for row in rows),
         LEGEND,
     )
 
@@ -138,7 +153,10 @@ def methods(report: Report, tried: Sequence[Method], variant: int) -> Chart:
         f"{report.names[variant + 1]} minus {report.names[0]}, by method",
         forest(rows, Units(report.is_rate), "Difference"),
         wording.agreement_sentence(report, variant),
-        f"▶ is the chosen method. In brackets: the share of values that each touched. {LEGEND}",
+        (
+            "The chosen method is in bold, with a diamond. In brackets: "
+            f"the share of values that each touched. {LEGEND}"
+        ),
     )
 
 
@@ -157,7 +175,10 @@ def segments(report: Report, split: Segments) -> Chart:
         f"The treated difference by {split.column}",
         forest(rows, Units(report.is_rate), f"Difference from {report.names[0]}"),
         wording.segments_sentence(report, split),
-        f"{LEGEND} Marks allow for the number of segments (Holm); each interval holds for its own segment alone.",
+        (
+            f"{LEGEND} Marks allow for the number of segments (Holm); "
+            "each interval holds for its own segment alone."
+        ),
     )
 
 
@@ -223,7 +244,10 @@ def distributions(report: Report, variant: int, draws: Distributions, kind: str)
         Chart(
             f"Each group's {kind} {what}",
             figure(each, axis(report.metric, is_rate=report.is_rate), shares),
-            f"Resampled {what}s centre on {units.level(effect.control_mean)} in {control} and {units.level(effect.test_mean)} in {test}.",
+            (
+                f"Resampled {what}s centre on {units.level(effect.control_mean)} in {control} and "
+                f"{units.level(effect.test_mean)} in {test}."
+            ),
         ),
         Chart(
             f"The {kind} difference",

@@ -57,8 +57,14 @@ def sweep(report: Report, steps: Sequence[Method], variant: int) -> Chart:
                 rule("x", current, "current setting", left=current < len(steps) / 2),
             ],
         ),
-        f"The difference goes from {units.change(spans[0].difference)} to {units.change(spans[-1].difference)}.",
-        f"Bars are {wording.confidence(report)} intervals; a filled mark is a clear difference. In brackets: the share of values touched.",
+        (
+            f"The difference goes from {units.change(spans[0].difference)} to "
+            f"{units.change(spans[-1].difference)}."
+        ),
+        (
+            f"Bars are {wording.confidence(report)} intervals; a filled mark is a clear difference. "
+            "In brackets: the share of values touched."
+        ),
     )
 
 
@@ -159,7 +165,10 @@ def false_winners(check: FalseWinners) -> Chart:
             shapes=[rule("x", check.expected, "promised")],
         ),
         "; ".join(labels),
-        f"With this many splits, chance alone moves each share by up to {percent(check.margin, 2)} either way.",
+        (
+            "With this many splits, chance alone moves each share by up to "
+            f"{percent(check.margin, 2)} either way."
+        ),
     )
 
 

@@ -10,7 +10,7 @@ Figure = dict[str, Any]
 # After Okabe and Ito's colour-blind-safe set, at a lightness that reads on white and on near-black.
 GROUP_COLOURS = ("#2F8AC9", "#DB7A12", "#14A07F", "#C76BA0", "#A39410", "#7A7FE0")
 GREY = "#858F99"
-FLAGGED = "#E0453A"
+FLAGGED = "#A855D8"
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon")
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "displayModeBar": False, "responsive": True}
 
@@ -47,7 +47,7 @@ def axis(title: str = "", *, is_rate: bool = False, **more: Any) -> dict[str, An
 def named_axis(labels: list[str], width: int = 22, **more: Any) -> dict[str, Any]:
     """Positions 0, 1, 2... with a label each, so that labels such as "1" or "10" never become numbers."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [text(label, width) for label in labels]}
-    return axis(**{"range": [-0.5, len(labels) - 0.5], "showgrid": False, "fixedrange": True} | ticks | more)
+    return axis(range=[-0.5, len(labels) - 0.5], showgrid=False) | ticks | more
 
 
 def rule(
@@ -63,7 +63,7 @@ def rule(
         f"{across}0": 0,
         f"{across}1": 1,
     }
-    shape["line"] = {"color": GREY, "width": 1.5, "dash": dash}
+    shape["line"] = {"color": GREY, "width": 1 if dash == "dot" else 1.5, "dash": dash}
     if label:
         shape["label"] = {
             "text": label,

@@ -1,5 +1,6 @@
 """Charts of the values themselves, before and after treatment."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,18 +10,20 @@ from ..arrays import Floats, Ints
 from ..experiment import Group
 from ..formats import counted, kept, number, percent
 from ..outliers.treatment import Fit
-from ..report.summary import SHARE_UNITS, Bins, GroupSummary
+from ..report.summary import SHARE_UNITS, Bins, Box, GroupSummary
 from ..sample import Sample
 from .style import FLAGGED, GREY, Chart, axis, colour, figure, named_axis, rule
 
+WHISKER_POINTS = 40  # at each end
 SCATTER_POINTS = 600
 EXTREME_POINTS = 100  # at each end
 
 
 def _value_axis(bins: Bins, metric: str, *, margin: float = 0.02) -> dict[str, Any]:
-    span = bins.width * bins.count
-    reach = [bins.start - margin * span, bins.start + (1 + margin) * span]
-    return axis(metric, type="log" if bins.log else "linear", range=reach)
+    reach = bins.past_ends(margin)
+    return axis(
+        metric, type="log" if bins.log else "linear", range=(np.log10(reach) if bins.log else reach).tolist()
+    )
 
 
 def _fences(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
@@ -29,8 +32,8 @@ def _fences(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, A
         rule(
             direction,
             kept(fence),
-            f"fence {number(fence)}",
-            left=direction == "x" and fence - low < high - fence,
+            f"fence {number(fence)}" * (direction == "x"),
+            left=fence - low < high - fence,
         )
         for fence in (group.lower, group.upper)
         if fence is not None and low <= fence <= high
@@ -43,7 +46,7 @@ def _beyond_caption(group: GroupSummary, bins: Bins) -> str:
         ends = [
             number(end)
             for end in (before.box.minimum, before.box.maximum)
-            if not bins.edges[0] <= end < bins.edges[-1]
+            if not bins.edges[0] <= kept(end) < bins.edges[-1]
         ]
         parts.append(
             f"{counted(before.beyond, 'value')} beyond the axis"
@@ -58,7 +61,7 @@ def _beyond_caption(group: GroupSummary, bins: Bins) -> str:
 
 def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: str) -> Chart:
     group, edges = groups[index], bins.edges
-    labels = [f"{number(low)} to {number(high)}" for low, high in zip(edges[:-1], edges[1:], strict=True)]
+    labels = [f"{number(low)} to {number(high)}" for low, high in itertools.pairwise(edges)]
     before, after = (
         [height / SHARE_UNITS for height in each.heights] for each in (group.before, group.after)
     )
@@ -72,7 +75,9 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
             "y": after,
             "marker": {"color": colour(index), "opacity": 0.85},
             "customdata": [[label, share] for label, share in zip(labels, before, strict=True)],
-            "hovertemplate": "%{customdata[0]}<br>before %{customdata[1]:.2%}<br>after %{y:.2%}<extra></extra>",
+            "hovertemplate": (
+                "%{customdata[0]}<br>before %{customdata[1]:.2%}<br>after %{y:.2%}<extra></extra>"
+            ),
         },
         {
             "type": "scatter",
@@ -91,13 +96,31 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
     return Chart(
         f"{group.name}: before and after",
         figure(traces, _value_axis(bins, metric), shares, shapes=_fences(group, bins, "x")),
-        f"Histogram of {metric} in {group.name}: {group.flagged:,} of {group.before.size:,} values are flagged.",
+        (
+            f"Histogram of {metric} in {group.name}: "
+            f"{group.flagged:,} of {group.before.size:,} values are flagged."
+        ),
         _beyond_caption(group, bins),
     )
 
 
-def boxes(groups: Sequence[GroupSummary], bins: Bins, metric: str) -> Chart:
-    """Past the whiskers only the two extremes are marked; one beyond the axis stands at its edge, labelled."""
+def past_whiskers(sample: Sample) -> list[float]:
+    """An even selection of the values outside a box plot's whiskers."""
+    if not sample.size:
+        return []
+    box = Box.of(sample)
+    below, above = sample.count_below(box.low_whisker), sample.count_above(box.high_whisker)
+    inward = [np.linspace(0, count - 1, min(count, WHISKER_POINTS)) for count in (below, above)]
+    return np.unique(sample.value_at(np.concatenate([inward[0], sample.size - 1 - inward[1]]))).tolist()
+
+
+def boxes(
+    groups: Sequence[GroupSummary], bins: Bins, metric: str, outside: Sequence[list[float]] = ()
+) -> Chart:
+    """The two extremes are always marked; one beyond the axis stands at its edge.
+
+    `outside` adds more values to each row. A report has none, since it holds no rows.
+    """
     traces: list[dict[str, Any]] = []
     labels: list[str] = []
     low, high = bins.edges[[0, -1]].tolist()
@@ -135,6 +158,18 @@ def boxes(groups: Sequence[GroupSummary], bins: Bins, metric: str) -> Chart:
                 if end != whisker
             ]
             traces.append(_pinned(ends, [row] * len(ends), low, high, shade))
+            if outside and (inside := [value for value in outside[row] if low <= value <= high]):
+                marker = {"color": shade, "size": 4, "opacity": 0.7}
+                traces.append(
+                    {
+                        "type": "scatter",
+                        "mode": "markers",
+                        "x": inside,
+                        "y": [row] * len(inside),
+                        "marker": marker,
+                        "hoverinfo": "x",
+                    }
+                )
     rows = named_axis(labels, range=[len(labels) - 0.5, -0.7])
     return Chart(
         "Box plots",
@@ -142,7 +177,7 @@ def boxes(groups: Sequence[GroupSummary], bins: Bins, metric: str) -> Chart:
         f"Quartiles and extremes of {metric} in each group, before and after treatment.",
         "A box holds the middle half of the values"
         + " drawn above" * bins.without_zeros
-        + ". Marks past the whiskers are the extremes.",
+        + ". Labelled marks are the extremes.",
     )
 
 
@@ -199,7 +234,7 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
                 "mode": "markers",
                 "name": name,
                 "x": rows[chosen] + 1,
-                "y": np.clip(values[chosen], low, high),
+                "y": np.clip(values[chosen], *bins.past_ends(0.05)),
                 "customdata": values[chosen],
                 "marker": {
                     "color": shade,
@@ -220,10 +255,13 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
         figure(
             traces,
             axis("Position in the group"),
-            _value_axis(bins, metric, margin=0.04),
+            _value_axis(bins, metric, margin=0.09),
             shapes=_fences(summary, bins, "y"),
             showlegend=True,
         ),
-        f"The values of {metric} in {summary.name} in their order, with the {summary.flagged:,} flagged ones as crosses.",
+        (
+            f"The values of {metric} in {summary.name} in their order, "
+            f"with the {summary.flagged:,} flagged ones as crosses."
+        ),
         caption.strip(),
     )

@@ -17,7 +17,8 @@ class Batch(Distribution):
     """Arrays have a row for each cell and a column for each resample.
 
     `tilt` puts back the spread inside cells: it says, in standard errors, how far the values drawn
-    from a cell lean to its high end. It moves the cell's sum, and its inner quantiles as a Brownian bridge would.
+    from a cell lean to its high end. It moves the cell's sum, and its inner quantiles as a
+    Brownian bridge would.
     """
 
     def __init__(self, cells: Cells, counts: Floats, tilt: Floats, covariates: Floats | None = None) -> None:
@@ -77,7 +78,7 @@ class Batch(Distribution):
         return self._quantiles[share]
 
     def up_to(self, value: Numbers, side: Literal["left", "right"]) -> tuple[Floats, Floats]:
-        """How many values lie below `value` (or at it too, on the right), and the running centred sum there."""
+        """The count of values below `value` (or at it too, on the right), and the running sum there."""
         cells = self.cells
         index = cells.sample.values.searchsorted(value, side=side)
         edge = cells.edges.searchsorted(index, side="right") - 1

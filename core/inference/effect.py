@@ -20,7 +20,7 @@ Verdict = Literal["higher", "lower", "inconclusive", "depends_on_outliers"]
 
 @dataclass(frozen=True)
 class Effect:
-    """Test minus control. The means are the chosen quantile when one is compared. What is undefined is None."""
+    """Test minus control. With a quantile, the means are that quantile. What is undefined is None."""
 
     control_mean: float
     test_mean: float

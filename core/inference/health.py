@@ -1,6 +1,6 @@
 """Checks on the data and the result that a reader should know of before deciding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,11 +9,13 @@ from ..errors import InputError
 from ..experiment import Experiment, Group
 from ..formats import counted, listed, number, p_value, percent
 from ..outliers.rules import ESD
+from .cuped import CAPPED
 from .effect import Effect
 from .estimate import Estimate
 from .settings import Settings
 
 SPLIT_ALPHA = 0.001
+IMBALANCE_Z = 2.576  # p < 0.01
 VALUES_PER_SQUARED_SKEWNESS = 355  # Kohavi, Deng, Longbotham and Xu (2014), for a skewness beyond 1
 
 
@@ -31,7 +33,8 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
             )
     if settings.split is not None and len(settings.split) != len(experiment.groups):
         raise InputError(
-            f"The planned split has {counted(len(settings.split), 'share')} for {len(experiment.groups)} groups."
+            f"The planned split has {counted(len(settings.split), 'share')} for "
+            f"{len(experiment.groups)} groups."
         )
 
 
@@ -42,11 +45,16 @@ def missing_notices(groups: tuple[Group, ...]) -> Iterator[str]:
 
 def no_variation(experiment: Experiment) -> Iterator[str]:
     if experiment.pooled.minimum == experiment.pooled.maximum:
-        yield f"No variation: every value is {number(experiment.pooled.minimum)}, so there is nothing to compare."
+        yield (
+            f"No variation: every value is {number(experiment.pooled.minimum)}, "
+            "so there is nothing to compare."
+        )
     elif constant := [
         group.name for group in experiment.groups if group.sample.minimum == group.sample.maximum
     ]:
-        yield f"No variation in {listed(constant)}: every value is the same, so the interval may be too narrow."
+        yield (
+            f"No variation in {listed(constant)}: every value is the same, so the interval may be too narrow."
+        )
 
 
 def data_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
@@ -84,8 +92,10 @@ def method_notices(raw: Estimate, treated: Estimate, settings: Settings) -> Iter
         yield from _skew_notices(raw, treated)
     if treated.is_held:
         yield (
-            "The nearest-neighbour rule cannot be refitted in resamples, where duplicates hide outliers. Its fences "
-            f"were held, and the interval and test widened {number(max(treated.stretches), 2)} times for the noise "
+            "The nearest-neighbour rule cannot be refitted in resamples, "
+            "where duplicates hide outliers. Its fences "
+            f"were held, and the interval and test widened {number(max(treated.stretches), 2)} times "
+            "for the noise "
             "seen when refitting it on random subsamples."
         )
     if isinstance(treated.recipe.rule, ESD):
@@ -98,7 +108,8 @@ def _skew_notices(raw: Estimate, treated: Estimate) -> Iterator[str]:
             needed = VALUES_PER_SQUARED_SKEWNESS * shape.skewness**2
             if abs(shape.skewness) > 1 and shape.size < needed:
                 yield (
-                    f"{fit.group.name} is small for data this skewed: it has {shape.size:,} values, and about "
+                    f"{fit.group.name} is small for data this skewed: "
+                    f"it has {shape.size:,} values, and about "
                     f"{number(float(f'{needed:.2g}'))} would be safe. Read the {which} as approximate."
                 )
                 return
@@ -118,7 +129,8 @@ def effect_notices(name: str, raw: Effect, treated: Effect, settings: Settings) 
             )
         elif passes and not effect.excludes_zero:
             yield (
-                f"Shuffling the groups rarely gives a gap like the {kind}one for {name}, but its interval still "
+                f"Shuffling the groups rarely gives a gap like the {kind}one for {name}, "
+                "but its interval still "
                 "includes zero, so it does not count as a clear difference."
             )
     if treated.lift is None or raw.lift is None:
@@ -126,12 +138,24 @@ def effect_notices(name: str, raw: Effect, treated: Effect, settings: Settings) 
     elif treated.lift_low is None or raw.lift_low is None:
         yield "The lift in percent has no interval, because the control's figure could be zero."
     if settings.quantile is not None and treated.ci_low == treated.ci_high:
-        yield "This quantile sits on a value that many rows share, so it cannot show a small change. The mean can."
-
-
-def covariate_notices(name: str, observed: float, differences: Floats) -> Iterator[str]:
-    if abs(observed) > 2.576 * differences.std() > 0:
         yield (
-            f"The covariate differs between {name} and the control by more than chance explains. If it was not "
+            "This quantile sits on a value that many rows share, so it cannot show a small change. "
+            "The mean can."
+        )
+
+
+def covariate_notices(
+    experiment: Experiment, covariates: Sequence[Floats] | None, draws: Floats, variant: int
+) -> Iterator[str]:
+    if covariates is None:
+        return
+    name, observed = (
+        experiment.groups[variant].name,
+        covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean(),
+    )
+    if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:
+        yield (
+            f"The covariate differs between {name} and the control by more than chance explains. "
+            "If it was not "
             "measured before the test began, adjusting for it biases the result."
         )

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Numbers
 from ..experiment import Group
 from ..outliers.treatment import Fit
 from .unit_draws import user_codes
 
 
 def treated_rows(fit: Fit) -> Floats:
-    """A value for each row whose plain mean is the treated mean and varies as that does (the delta method)."""
+    """Row values whose plain mean is the treated mean, and varies as that does (the delta method)."""
     flags, treated = fit.apply(fit.group.values)
     if fit.boundary.recipe.treatment not in ("remove", "mean") or not flags.any():
         return treated
@@ -17,5 +17,9 @@ def treated_rows(fit: Fit) -> Floats:
     return mean + np.where(flags, 0, treated - mean) / (1 - flags.mean())
 
 
-def user_sums(group: Group, deviations: Floats) -> Floats:
-    return deviations if group.units is None else np.bincount(user_codes(group), deviations).astype(float)
+def user_sums(group: Group, deviations: Numbers) -> Floats:
+    return (
+        np.asarray(deviations)
+        if group.units is None
+        else np.bincount(user_codes(group), deviations).astype(float)
+    )

@@ -16,10 +16,11 @@ MOST_VALUES = 8000  # in one subsample, over all groups
 
 
 def refit_stretches(fits: Sequence[Fit], recipe: Recipe, rule: KNN, settings: Settings) -> tuple[float, ...]:
-    """For each group, the spread of its difference from the control with the rule refitted, over that with it held.
+    """Each difference's spread with the rule refitted, divided by its spread with the rule held.
 
     Both are taken over random halves of the data. Halves overlap, which shrinks the held variance by half
-    but hardly the rule's own noise, so the ratio errs on the wide side. Smaller subsamples get the same margin.
+    but hardly the rule's own noise, so the ratio errs on the wide side.
+    Smaller subsamples get the same margin.
     """
     random = np.random.default_rng([settings.seed, 3])
     samples = [fit.group.sample for fit in fits]

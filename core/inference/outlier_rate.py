@@ -26,15 +26,6 @@ class Rate:
     share: float
     size: float  # in independent values: fewer than the rows when a user's rows are flagged together
 
-    @classmethod
-    def of(cls, fit: Fit, pooled_share: float) -> Rate:
-        group = fit.group
-        share, design_effect = fit.flagged / group.size, 1.0
-        if group.units is not None and 0 < pooled_share < 1:
-            squares = np.square(user_sums(group, fit.boundary.flags(group.values) - share)).sum()
-            design_effect = max(1.0, float(squares) / (group.size * max(share * (1 - share), 1e-12)))
-        return cls(group.name, fit.flagged, share, group.size / design_effect)
-
 
 @dataclass(frozen=True)
 class RateComparison:
@@ -47,12 +38,17 @@ class RateComparison:
     significant: bool
 
     def sentence(self) -> str:
-        rates = f"{percent(self.test.share)} of its values against {percent(self.control.share)} in {self.control.name}"
+        rates = (
+            f"{percent(self.test.share)} of its values against {percent(self.control.share)} in "
+            f"{self.control.name}"
+        )
         if not self.significant:
             return f"{self.test.name} has about as many extreme values as chance would give it: {rates}."
         return (
-            f"{self.test.name} has {'more' if self.difference > 0 else 'fewer'} extreme values than chance explains: "
-            f"{rates} lie beyond the same fence. That may be an effect of the test, which treating them would hide."
+            f"{self.test.name} has {'more' if self.difference > 0 else 'fewer'} extreme values than "
+            "chance explains: "
+            f"{rates} lie beyond the same fence. That may be an effect of the test, "
+            "which treating them would hide."
         )
 
 
@@ -68,9 +64,11 @@ def compare_outlier_rates(experiment: Experiment, recipe: Recipe, confidence: fl
 
 
 def compare_rates(fits: Sequence[Fit], confidence: float) -> list[RateComparison]:
-    """Newcombe's interval (1998) and the score test with continuity correction, Holm-adjusted over variants."""
-    pooled_share = sum(fit.flagged for fit in fits) / sum(fit.group.size for fit in fits)
-    control, *tests = (Rate.of(fit, pooled_share) for fit in fits)
+    """Newcombe's interval (1998) and the score test with continuity correction, Holm-adjusted."""
+    clustering = _design_effect(fits)
+    control, *tests = (
+        Rate(f.group.name, f.flagged, f.flagged / f.group.size, f.group.size / clustering) for f in fits
+    )
     z = NORMAL.inv_cdf((1 + confidence) / 2)
     control_below, control_above = _wilson_margins(control, z)
     comparisons = []
@@ -85,6 +83,18 @@ def compare_rates(fits: Sequence[Fit], confidence: float) -> list[RateComparison
             RateComparison(control, test, difference, low, high, p, p <= 1 - confidence and low * high > 0)
         )
     return comparisons
+
+
+def _design_effect(fits: Sequence[Fit]) -> float:
+    """How many rows count as one, because a user's rows are flagged together (Kish)."""
+    rows = sum(fit.group.size for fit in fits)
+    share = sum(fit.flagged for fit in fits) / rows
+    if fits[0].group.units is None or share in (0, 1):
+        return 1.0
+    squares = sum(
+        np.square(user_sums(fit.group, fit.boundary.flags(fit.group.values) - share)).sum() for fit in fits
+    )
+    return max(1.0, float(squares) / (rows * share * (1 - share)))
 
 
 def _wilson_margins(rate: Rate, z: float) -> tuple[float, float]:

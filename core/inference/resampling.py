@@ -49,7 +49,7 @@ class Resampler:
         return UnitDraws(cells, random, groups, covariates)
 
     def bootstrap(self, estimates: Sequence[Estimate], progress: Progress) -> tuple[Floats, Floats]:
-        """Each statistic by (recipe, group, resample), and the covariate means by (group, covariate, resample)."""
+        """Statistics by (recipe, group, resample), and covariate means by (group, covariate, resample)."""
         groups, total = self.experiment.groups, self.settings.resamples
         sources = [self._draws(Cells.of(group.sample), [index]) for index, group in enumerate(groups)]
         statistics = np.empty((len(estimates), len(groups), total))

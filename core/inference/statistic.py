@@ -26,7 +26,8 @@ def treated_statistic(batch: Batch, recipe: Recipe, fences: Fences, quantile: fl
 
     centre = batch.cells.centre
     (start, sum_before), (end, sum_to_end) = batch.up_to(lower, "left"), batch.up_to(upper, "right")
-    low, high, blocks = start, batch.size - end, []
+    low, high = start, batch.size - end
+    blocks: list[tuple[Numbers, Floats]] = []
     if recipe.ignore_zeros:
         zeros_low, zeros_high = batch.zeros * (lower > 0), batch.zeros * (upper < 0)
         low, high, blocks = low - zeros_low, high - zeros_high, [(0.0, zeros_low + zeros_high)]

@@ -25,7 +25,7 @@ def user_codes(group: Group) -> Ints:
 
 
 class UnitDraws:
-    """Resamples of one group's users, or splits of two groups' users. Covariates have a column for each row."""
+    """Resamples of one group's users, or splits of two groups' users."""
 
     def __init__(
         self, cells: Cells, random: Generator, groups: Sequence[Group], covariates: Sequence[Floats]
@@ -35,11 +35,12 @@ class UnitDraws:
         users = sum(group.unit_count for group in groups)
         self.buckets = min(users, MOST_BUCKETS)
         bucket_of_user = np.split(random.permutation(users) % self.buckets, [groups[0].unit_count])
-        self._table = sum(
+        tables = [
             self._tabulate(group.values, buckets[user_codes(group)], covariate)
             for group, buckets, covariate in zip(groups, bucket_of_user, covariates, strict=False)
-        )
-        self._single = np.asarray(self._table[: 2 * len(cells.sizes)], dtype=np.float32)  # twice as fast
+        ]
+        self._table: Floats = np.sum(tables, axis=0)
+        self._single = self._table[: 2 * len(cells.sizes)].astype(np.float32)  # twice as fast
 
         # Whole buckets cannot match the groups' sizes exactly; `spread_factor` makes up for the difference.
         share = groups[0].unit_count / users
@@ -64,7 +65,7 @@ class UnitDraws:
                 slot, (values[rows] - self.cells.centre - means[cell]) * scales[cell], slots
             )
         sums = [np.bincount(buckets, covariate, self.buckets) for covariate in covariates]
-        return np.concatenate([counts, leaning, *sums]).reshape(-1, self.buckets)
+        return np.concatenate([counts, leaning, *sums], dtype=float).reshape(-1, self.buckets)
 
     def resample(self, how_many: int) -> Batch:
         weights = np.empty((how_many, self.buckets), dtype=np.float32)
@@ -82,13 +83,11 @@ class UnitDraws:
         return self._batch(first), self._batch(np.sum(self._table, axis=1, keepdims=True) - first)
 
     def _totals(self, weights: np.ndarray) -> Floats:
-        covariates = np.asarray(self._table)[len(self._single) :]
-        return np.concatenate(
-            [
-                self._single @ weights.T,
-                covariates @ weights.T if len(covariates) else np.empty((0, len(weights))),
-            ]
-        )
+        totals = np.empty((len(self._table), len(weights)))
+        totals[: len(self._single)] = self._single @ weights.T
+        if len(covariates := self._table[len(self._single) :]):
+            totals[len(self._single) :] = covariates @ weights.T
+        return totals
 
     def _batch(self, totals: Floats) -> Batch:
         counts, leaning, covariates = np.split(totals, [len(self.cells.sizes), len(self._single)])

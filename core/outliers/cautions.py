@@ -24,7 +24,8 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
     if names := where(lambda fit: not fit.boundary.has_spread):
         has_zeros = not recipe.ignore_zeros and where(_zeros)
         yield (
-            f"The spread that this rule measures is 0 in {names}, as most values are equal. Its fences would make "
+            f"The spread that this rule measures is 0 in {names}, as most values are equal. "
+            "Its fences would make "
             "the metric constant, so nothing was flagged there. "
             + (
                 "Ignore zeros to fit the fences to the other values."
@@ -35,11 +36,16 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
     elif too_few:
         yield too_few
     elif isinstance(recipe.rule, Percentile) and not where(lambda fit: fit.flagged):
-        yield "Nothing lies beyond the fences: 0 values were flagged, because a value equal to a fence is kept."
+        yield (
+            "Nothing lies beyond the fences: 0 values were flagged, because a value equal to a fence is kept."
+        )
     elif isinstance(recipe.rule, KNN) and (wanted := recipe.rule.count):
         found = sum(fit.flagged for fit in fits) if recipe.is_pooled else min(fit.flagged for fit in fits)
         if found < wanted:
-            yield f"Only {found:,} of the {wanted:,} farthest values were flagged: equally distant values are treated alike."
+            yield (
+                f"Only {found:,} of the {wanted:,} farthest values were flagged: "
+                "equally distant values are treated alike."
+            )
 
     stds = dict(zip(fits, treated_stds, strict=True))
     if names := where(lambda fit: fit.flagged and stds[fit] == 0):
@@ -50,7 +56,10 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
     if recipe.side != "both":
         yield from _untreated_extremes(fits, recipe.side)
     if recipe.log and (names := where(lambda fit: fit.flagged and fit.outliers().minimum <= 0)):
-        yield f"Values of 0 or less have no logarithm and fall below the lower fence, so they were flagged in {names}."
+        yield (
+            "Values of 0 or less have no logarithm and fall below the lower fence, "
+            f"so they were flagged in {names}."
+        )
 
 
 def _zeros(fit: Fit) -> int:
@@ -70,7 +79,8 @@ def _large_shares(fits: Sequence[Fit], recipe: Recipe) -> Iterator[str]:
     size, noun = base(worst)
     if worst.flagged > max(LARGE_SHARE * size, 1):
         yield (
-            f"{percent(worst.flagged / size)} of the {noun} in {worst.group.name} were {TREATMENTS[recipe.treatment].done}. "
+            f"{percent(worst.flagged / size)} of the {noun} in {worst.group.name} were "
+            f"{TREATMENTS[recipe.treatment].done}. "
             "So large a share is part of the data, not a few outliers."
         )
 
@@ -104,7 +114,8 @@ def _untreated_extremes(fits: Sequence[Fit], side: str) -> Iterator[str]:
         )
         if count and extreme != 0:
             yield (
-                f"{fit.group.name} has {counted(int(count), 'extreme value')} on the {word} side, which this recipe "
+                f"{fit.group.name} has {counted(int(count), 'extreme value')} on the {word} side, "
+                "which this recipe "
                 f"leaves untreated, as far out as {number(extreme)}."
             )
             return

@@ -58,6 +58,8 @@ class Recipe:
         check_choice("treatment", self.treatment, TREATMENTS)
         check_choice("scope", self.scope, SCOPES)
         check_choice("side", self.side, SIDES)
+        for switch in ("ignore_zeros", "log"):
+            object.__setattr__(self, switch, bool(getattr(self, switch)))
 
     @property
     def keeps_all(self) -> bool:

@@ -15,7 +15,6 @@ import numpy as np
 from ..arrays import Numbers
 from ..checks import check_number
 from ..errors import InputError
-from ..formats import number
 from ..sample import Distribution
 from .esd import esd_fences
 
@@ -287,7 +286,7 @@ class Bounds(Rule):
 
     def label(self) -> str:
         lower, upper = (
-            "no limit" if bound is None else number(bound, 6) for bound in (self.lower, self.upper)
+            "no limit" if bound is None else f"{bound:,.10g}" for bound in (self.lower, self.upper)
         )
         return f"Bounds {lower} to {upper}"
 

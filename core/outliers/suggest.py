@@ -51,11 +51,17 @@ def suggest(experiment: Experiment) -> Suggestion:
     if mostly_zero or abs(skew) > SKEWED or any(_has_tied_quartile(sample) for sample in samples):
         return Suggestion(
             CAP_FAR_VALUES,
-            "The metric is lopsided or often tied, so only far values are capped, at the same limits for all groups.",
+            (
+                "The metric is lopsided or often tied, so only far values are capped, "
+                "at the same limits for all groups."
+            ),
         )
     return Suggestion(
         REMOVE_STRAYS,
-        "The values form a bell shape with strays far from it, so the strays are removed, each group by its own fences.",
+        (
+            "The values form a bell shape with strays far from it, so the strays are removed, "
+            "each group by its own fences."
+        ),
     )
 
 
@@ -74,7 +80,7 @@ def _is_few_valued(pooled: Sample) -> bool:
         return False
     is_scale = bool(np.all(np.isin(distinct, np.arange(11))))
     nonzero = pooled.seen_as(ignore_zeros=True, log=False)
-    rare = math.ceil(nonzero.size / 50)
+    rare = max(math.ceil(nonzero.size / 50), min(4, nonzero.size // 4))
     low, high = min(nonzero.value_at(rare), 0), max(nonzero.value_at(nonzero.size - 1 - rare), 0)
     reach = 4 * (high - low)
     return is_scale or (

@@ -24,7 +24,8 @@ class Boundary:
     lower: float
     upper: float
     has_spread: bool = True
-    # The nearest-neighbour rule flags single values, also between the fences. Each has its nearest kept value.
+    # The nearest-neighbour rule flags single values, also between the fences. Each has its nearest kept
+    # value.
     singles: Floats | None = None
     nearest_kept: Floats | None = None
 

@@ -8,7 +8,7 @@ from .tables import Table
 from .wording import Answer
 
 STYLE = (Path(__file__).parent / "blocks.css").read_text(encoding="utf-8")
-MARKS = {"good": "✓", "bad": "✕", "neutral": "≈", "caution": "!"}
+MARKS = {"good": "✓", "bad": "✕", "neutral": "≈", "info": "i", "caution": "!"}
 
 
 def heading(text: str, level: int = 2) -> str:
@@ -23,7 +23,8 @@ def paragraph(text: str, kind: str = "text") -> str:
 def answer(said: Answer) -> str:
     details = "".join(paragraph(detail) for detail in said.details)
     return (
-        f'<div class="tt-answer tt-{said.tone}"><span class="tt-mark" aria-hidden="true">{MARKS[said.tone]}</span>'
+        f'<div class="tt-answer tt-{said.tone}"><span class="tt-mark" '
+        f'aria-hidden="true">{MARKS[said.tone]}</span>'
         f"<div>{paragraph(said.headline, 'lead')}{details}</div></div>"
     )
 
@@ -39,11 +40,14 @@ def notices(items: Sequence[str]) -> str:
 
 def table(rows: Table, description: str) -> str:
     head = "".join(f'<th scope="col">{escape(column)}</th>' for column in rows[0])
-    body = "".join(
-        f'<tr><th scope="row">{escape(first)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in rest)}</tr>'
-        for first, *rest in (row.values() for row in rows)
-    )
+    body = "".join(_row(row) for row in rows)
     return (
         f'<div class="tt-table" role="region" tabindex="0" aria-label="{escape(description)}">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def _row(row: dict[str, str]) -> str:
+    (_, name), *rest = row.items()
+    cells = "".join(f'<td data-label="{escape(column)}">{escape(cell)}</td>' for column, cell in rest)
+    return f'<tr><th scope="row">{escape(name)}</th>{cells}</tr>'

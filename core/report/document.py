@@ -13,11 +13,15 @@ Part = str | list[Chart]
 
 def decision(report: Report) -> Iterator[Part]:
     yield "".join(blocks.answer(wording.answer(report, variant)) for variant in report.variants)
+    if report.note:
+        yield blocks.paragraph("The analyst's note", "label") + blocks.paragraph(report.note, "note")
+    if report.notices:
+        yield blocks.notices(report.notices)
 
 
 def figures(report: Report) -> Iterator[Part]:
     yield [effects.intervals(report), effects.mean_shift(report)]
-    yield blocks.table(tables.effects(report), "Treated and raw effects") + blocks.notices(report.notices)
+    yield blocks.table(tables.effects(report), "Treated and raw effects")
 
 
 def before_and_after(report: Report) -> Iterator[Part]:
@@ -42,7 +46,8 @@ def segments(report: Report, split: Segments) -> Iterator[Part]:
 
 def scorecard(report: Report) -> Iterator[Part]:
     yield blocks.table(tables.scores(report), "The effect on each metric") + blocks.paragraph(
-        "Each metric has its own suggested method and is judged alone, so among many, one may differ by chance.",
+        "Each metric's mean has its own suggested method and is judged alone, so among many, "
+        "one may differ by chance.",
         "small",
     )
 
@@ -50,8 +55,6 @@ def scorecard(report: Report) -> Iterator[Part]:
 def whole(report: Report) -> Iterator[Part]:
     yield blocks.heading(wording.title(report), 1)
     yield from decision(report)
-    if report.note:
-        yield blocks.paragraph("The analyst's note", "label") + blocks.paragraph(report.note, "note")
     yield from figures(report)
     yield blocks.heading("Would another method say otherwise?") + "".join(
         blocks.paragraph(wording.agreement_sentence(report, variant)) for variant in report.variants

@@ -30,10 +30,15 @@ class Exploration:
         fits, metric = fit_groups(experiment, recipe), experiment.metric
         bins = Bins.of(experiment, fits, view)
         groups = [GroupSummary.of(fit, bins) for fit in fits]
+        outside = [
+            values.past_whiskers(bins.drawn(sample))
+            for fit in fits
+            for sample in (fit.group.sample, fit.treated())
+        ]
         parts = (
             [values.histogram(groups, index, bins, metric) for index in range(len(groups))],
             blocks.table(tables.groups(groups, experiment.is_rate), "Each group before and after treatment"),
-            [values.boxes(groups, bins, metric)],
+            [values.boxes(groups, bins, metric, outside)],
             [
                 values.scatter(fit, scatter_rows[index], groups[index], index, bins, metric)
                 for index, fit in enumerate(fits)

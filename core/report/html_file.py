@@ -27,6 +27,15 @@ for (const [index, chart] of JSON.parse(document.getElementById("charts").textCo
 LOOK = {"layout": {"font": {"family": "system-ui, sans-serif", "color": "#16212b"}}}
 
 
+def _frame(chart: Chart, index: int) -> str:
+    height = chart.figure["layout"]["height"]
+    return (
+        f"<figure><figcaption>{blocks.paragraph(chart.title, 'label')}</figcaption>"
+        f'<div id="chart-{index}" role="img" aria-label="{escape(chart.description)}" '
+        f'style="height: {height}px"></div>{blocks.paragraph(chart.caption, "small")}</figure>'
+    )
+
+
 def to_html(report: Report) -> str:
     from plotly.io.json import to_json_plotly
     from plotly.offline import get_plotlyjs
@@ -38,11 +47,7 @@ def to_html(report: Report) -> str:
             body.append(part)
             continue
         for chart in part:
-            body.append(
-                f"<figure><figcaption>{blocks.paragraph(chart.title, 'label')}</figcaption>"
-                f'<div id="chart-{len(charts)}" role="img" aria-label="{escape(chart.description)}" '
-                f'style="height: {chart.figure["layout"]["height"]}px"></div>{blocks.paragraph(chart.caption, "small")}</figure>'
-            )
+            body.append(_frame(chart, len(charts)))
             charts.append(chart)
     # plotly's encoder escapes < and >, so no text can close the script element.
     figures = to_json_plotly(

@@ -51,8 +51,15 @@ def to_link(report: Report, base_url: str) -> str:
     link = f"{_root(base_url)}?{PARAMETER}={encode(report)}"
     if len(link) > LONGEST_LINK:
         raise InputError(
-            f"This report needs a link of {len(link):,} characters, and {LONGEST_LINK:,} is the most. Share the HTML file."
+            f"This report needs a link of {len(link):,} characters, and {LONGEST_LINK:,} is the most. "
+            "Share the HTML file."
         )
+    try:
+        from_link(link)
+    except InputError:
+        raise InputError(
+            "This report has a name too long, or too many parts, for a link. Share the HTML file."
+        ) from None
     return link
 
 

@@ -38,6 +38,7 @@ class Report:
     metric: str
     is_rate: bool
     unit: str | None
+    per_user: bool  # each value is the sum of one user's rows
     covariate: str | None
     recipe: Recipe
     reason: str | None  # why the recipe was suggested; None when the analyst chose another
@@ -69,6 +70,7 @@ class Report:
             experiment.metric,
             experiment.is_rate,
             experiment.unit,
+            experiment.is_per_user,
             experiment.covariate if analysis.treated.cuped else None,
             analysis.recipe,
             suggestion.reason if suggestion.recipe.label() == analysis.recipe.label() else None,

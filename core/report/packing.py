@@ -9,6 +9,7 @@ from typing import Any, Literal
 from ..formats import kept
 from ..inference.settings import Settings
 from ..outliers.rules import RULES, Rule
+from .summary import Bins
 
 LONGEST_LIST = 400
 LONGEST_TEXT = 4000
@@ -17,9 +18,9 @@ MOST_VALUES = 10**18
 
 
 def pack(value: Any, *, exact: bool = False) -> Any:
-    """A dataclass becomes the list of its fields. Figures are rounded; settings are not."""
+    """A dataclass becomes the list of its fields. Figures are rounded; settings and the axis are not."""
     if is_dataclass(value):
-        exact = isinstance(value, Rule | Settings)
+        exact = isinstance(value, Rule | Settings | Bins)
         packed = [pack(getattr(value, each.name), exact=exact) for each in fields(value)]
         return [value.name, *packed] if isinstance(value, Rule) else packed
     if isinstance(value, tuple):
@@ -44,11 +45,11 @@ def unpack(kind: Any, packed: Any) -> Any:
             return tuple(unpack(arguments[0], item) for item in packed)
         if kind is Rule and packed and packed[0] in RULES:
             kind, packed = RULES[packed[0]], packed[1:]
-        if kind is not Rule and is_dataclass(kind) and len(packed) <= len(hints := _field_types(kind)):
+        if kind is not Rule and (hints := _field_types(kind)) is not None and len(packed) <= len(hints):
             # Fields added after a link was made are missing from its end, and take their defaults.
             return kind(
                 **{name: unpack(hint, item) for (name, hint), item in zip(hints, packed, strict=False)}
-            )  # type: ignore[operator]
+            )
     if kind is float and type(packed) in (int, float) and abs(packed) <= LARGEST_NUMBER:
         return float(packed)
     if kind in (int, bool) and type(packed) is int and 0 <= packed <= (MOST_VALUES if kind is int else 1):
@@ -59,6 +60,8 @@ def unpack(kind: Any, packed: Any) -> Any:
 
 
 @cache
-def _field_types(kind: Any) -> list[tuple[str, Any]]:
+def _field_types(kind: Any) -> list[tuple[str, Any]] | None:
+    if not is_dataclass(kind):
+        return None
     hints = typing.get_type_hints(kind)
     return [(each.name, hints[each.name]) for each in fields(kind)]

@@ -23,6 +23,7 @@ def to_json(report: Report, **more: Any) -> str:
         "note": report.note,
         "metric": report.metric,
         "unit": report.unit,
+        "per_user": report.per_user,
         "covariate": report.covariate,
         "lower_is_better": report.lower_is_better,
         "recipe": _recipe(report.recipe) | {"reason": report.reason},

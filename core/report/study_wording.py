@@ -16,15 +16,20 @@ from .tables import Table
 from .wording import Answer, Units
 
 
-def agreement(report: Report, variant: int) -> Answer:
+def agreement(report: Report, split: Parts, variant: int) -> Answer:
     votes, chosen = report.agreement(variant), report.outcomes[variant].treated.direction
     details = ["The conclusion does not depend on the method."]
     if votes.agreeing < votes.total:
         finds = f"it {wording.DIRECTIONS[chosen]}" if chosen else wording.DIRECTIONS[0]
         details = [
-            f"The chosen method finds {finds}, {'which is the minority view' if votes.chosen_in_minority else 'as most do'}."
+            (
+                f"The chosen method finds {finds}, "
+                f"{'which is the minority view' if votes.chosen_in_minority else 'as most do'}."
+            )
         ]
-    tone = "caution" if votes.chosen_in_minority or votes.agreeing < 0.75 * votes.total else "neutral"
+    if split.is_mostly_extremes:
+        details.append(parts(report, split))
+    tone = "caution" if votes.chosen_in_minority or votes.agreeing < 0.75 * votes.total else "info"
     return Answer(tone, wording.agreement_sentence(report, variant), tuple(details))
 
 
@@ -32,7 +37,10 @@ def sweep(report: Report, steps: Sequence[Method], variant: int) -> str:
     units, spans = Units(report.is_rate), [step.effects[variant] for step in steps]
     same = sum(span.direction == report.outcomes[variant].treated.direction for span in spans)
     low, high = (units.change(pick(span.difference for span in spans)) for pick in (min, max))
-    return f"{same} of {len(spans)} thresholds reach the same conclusion, with a difference from {low} to {high}."
+    return (
+        f"{same} of {len(spans)} thresholds reach the same conclusion, "
+        f"with a difference from {low} to {high}."
+    )
 
 
 def parts(report: Report, split: Parts) -> str:
@@ -43,9 +51,7 @@ def parts(report: Report, split: Parts) -> str:
     if not split.flagged:
         return f"No value is flagged, so all of the raw difference of {raw} comes from the bulk."
     extreme = counted(split.flagged, "flagged value")
-    source = (
-        f"the {extreme}" if split.extremes * split.raw > split.bulk * split.raw else "the bulk of the values"
-    )
+    source = f"the {extreme}" if split.is_mostly_extremes else "the bulk of the values"
     return (
         f"The raw difference of {raw} comes mostly from {source}: {units.change(split.extremes)} from "
         f"the flagged values and {units.change(split.bulk)} from the bulk."
@@ -67,7 +73,8 @@ def fragility(report: Report, found: Fragility, variant: int) -> list[str]:
     if change := found.changes_significance:
         now = "is no longer" if found.was_significant else "becomes"
         sentences[1] = (
-            f"Without {change.describe()}, the raw difference ({units.change(change.difference)}) {now} significant by a t-test."
+            f"Without {change.describe()}, "
+            f"the raw difference ({units.change(change.difference)}) {now} significant by a t-test."
         )
     return sentences
 
@@ -90,13 +97,14 @@ def fading(report: Report, line: Timeline, variant: int) -> Answer:
     undated = (f"{counted(line.undated, 'value')} without a date were left out.",) * bool(line.undated)
     if not line.fading:
         return Answer(
-            "neutral",
+            "info",
             "There are too few values in each half of the test to tell whether the effect fades.",
             undated,
         )
     units, halves = Units(report.is_rate), line.fading[variant]
     detail = (
-        f"The treated difference is {units.change(halves.early.difference)} ({units.interval(halves.early)}) in the earlier half "
+        f"The treated difference is {units.change(halves.early.difference)} "
+        f"({units.interval(halves.early)}) in the earlier half "
         f"and {units.change(halves.late.difference)} ({units.interval(halves.late)}) in the later."
     )
     if halves.fades:
@@ -105,13 +113,15 @@ def fading(report: Report, line: Timeline, variant: int) -> Answer:
             "The effect fades: it may be novelty.",
             (detail, "The later figure is the better guide.", *undated),
         )
-    return Answer("neutral", "No clear sign that an early effect fades.", (detail, *undated))
+    return Answer("info", "No clear sign that an early effect fades.", (detail, *undated))
 
 
 def false_winners(check: FalseWinners) -> str:
     return (
-        f"Where there was no true difference, Trimtab called a winner in {percent(check.trimtab, 2)} of the splits, and "
-        f"removing by IQR and then running a t-test in {percent(check.usual_then_t_test, 2)}. About {percent(check.expected, 2)} is right."
+        "Where there was no true difference, "
+        f"Trimtab called a winner in {percent(check.trimtab, 2)} of the splits, and "
+        f"removing by IQR and then running a t-test in {percent(check.usual_then_t_test, 2)}. "
+        f"About {percent(check.expected, 2)} is right."
         + " Each split used a random part of the control, for speed."
         * check.was_thinned
     )
@@ -135,7 +145,7 @@ def plan(raw: Plan, treated: Plan, recipe: Recipe | None) -> Answer:
         details.append(f"{doing} the outliers {change}: raw values would need {raw.users:,} in each group.")
     if treated.days is not None and treated.days % 7:
         details.append("Run whole weeks, so that every weekday counts equally.")
-    return Answer("neutral", headline, tuple(details))
+    return Answer("info", headline, tuple(details))
 
 
 def plans(raw: Plan, treated: Plan, users: int | None) -> Table:

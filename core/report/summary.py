@@ -64,8 +64,15 @@ class Bins:
 
     @property
     def edges(self) -> Floats:
-        edges = self.start + self.width * np.arange(self.count + 1.0)
-        return 10**edges if self.log else edges
+        return self._values_at(np.arange(self.count + 1.0))
+
+    def past_ends(self, share: float) -> Floats:
+        """The two values that lie this share of the axis beyond its ends."""
+        return self._values_at(self.count * np.array([-share, 1 + share]))
+
+    def _values_at(self, positions: Floats) -> Floats:
+        values = self.start + self.width * positions
+        return 10**values if self.log else values
 
     def drawn(self, sample: Sample) -> Sample:
         if self.log:
@@ -96,7 +103,7 @@ def _bulk(sample: Sample, fits: Sequence[Fit]) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Box:
-    """Tukey's box plot, on the same quartiles as the rules. Whiskers end on the last values within 1.5 IQR."""
+    """Tukey's box plot, on the same quartiles as the rules."""
 
     minimum: float
     low_whisker: float

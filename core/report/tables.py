@@ -1,6 +1,7 @@
 """A report's figures as rows of text."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ..formats import p_value, percent
 from ..studies.findings import Finding
@@ -86,7 +87,7 @@ def _findings(report: Report, findings: Sequence[Finding], units: Units) -> Tabl
             f"{wording.confidence(report)} interval": units.interval(finding.treated) if finding else "",
             "Raw difference": units.change(finding.raw_difference) if finding else "",
         }
-        for name, finding in zip(report.names[1:], findings or [None] * len(report.outcomes), strict=True)
+        for name, finding in zip_longest(report.names[1:], findings)
     ]
 
 

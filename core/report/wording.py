@@ -79,7 +79,9 @@ def statistic(report: Report) -> str:
 def measure(report: Report) -> str:
     """Such as "average revenue"."""
     return (
-        f"the {report.metric} rate" if statistic(report) == "rate" else f"{statistic(report)} {report.metric}"
+        f"the {report.metric} rate"
+        if statistic(report) == "rate"
+        else f"{statistic(report)} {report.metric}{' per user' * report.per_user}"
     )
 
 
@@ -94,12 +96,15 @@ def flagged_sentence(groups: Sequence[GroupSummary], recipe: Recipe) -> str:
             f"All {size:,} values are kept as they are." if size > 1 else "The only value is kept as it is."
         )
     verb = "was" if flagged == 1 else "were"
-    return f"{flagged:,} of {counted(size, 'value')} ({percent(flagged / size)}) {verb} {TREATMENTS[recipe.treatment].done}."
+    return (
+        f"{flagged:,} of {counted(size, 'value')} ({percent(flagged / size)}) {verb} "
+        f"{TREATMENTS[recipe.treatment].done}."
+    )
 
 
 @dataclass(frozen=True)
 class Answer:
-    tone: str  # good, bad, neutral or caution
+    tone: str  # good, bad, neutral, caution or info
     headline: str
     details: tuple[str, ...]
 
@@ -123,7 +128,10 @@ def answer(report: Report, variant: int) -> Answer:
             f" with outliers {done}" * bool(flagged) + ", and lower is better" * report.lower_is_better + "."
         )
         details = [
-            f"The true change is likely between {plausible.replace(' to ', ' and ')} ({confidence(report)} confidence)."
+            (
+                f"The true change is likely between {plausible.replace(' to ', ' and ')} "
+                f"({confidence(report)} confidence)."
+            )
         ]
     elif outcome.verdict == "depends_on_outliers":
         tone, headline = (
@@ -136,7 +144,8 @@ def answer(report: Report, variant: int) -> Answer:
             else "the difference is not clear"
         )
         details = [
-            f"With every value kept, {measure(report)} is clearly {DIRECTIONS[raw.direction]} in {test.name}; with outliers "
+            f"With every value kept, {measure(report)} is clearly {DIRECTIONS[raw.direction]} in "
+            f"{test.name}; with outliers "
             f"{done}, {then} ({plausible}). Look at the extreme values before deciding."
         ]
     else:
@@ -165,7 +174,10 @@ def answer(report: Report, variant: int) -> Answer:
     changes = units.change(raw.difference) + (f" or {lift(raw.lift)}" if raw.lift is not None else "")
     clarity = "a clear difference" if raw.significant else "not a clear difference"
     details.append(
-        f"Raw result, with every value kept: {changes} ({lift_interval(raw) or units.interval(raw)}), {clarity}."
+        (
+            "Raw result, with every value kept: "
+            f"{changes} ({lift_interval(raw) or units.interval(raw)}), {clarity}."
+        )
         if flagged
         else f"No value was changed, so this is also the raw result: {changes}."
     )
@@ -184,7 +196,10 @@ def _finding(name: str, direction: int) -> str:
 def agreement_sentence(report: Report, variant: int) -> str:
     agreement = report.agreement(variant)
     verb = "agree" if agreement.direction else "find"
-    return f"{agreement.agreeing} of {agreement.total} methods {verb} {_finding(report.names[variant + 1], agreement.direction)}."
+    return (
+        f"{agreement.agreeing} of {agreement.total} methods {verb} "
+        f"{_finding(report.names[variant + 1], agreement.direction)}."
+    )
 
 
 def segments_sentence(report: Report, segments: Segments) -> str:
@@ -195,7 +210,10 @@ def segments_sentence(report: Report, segments: Segments) -> str:
         return f"Too few segments of {segments.column} have enough data to tell whether the effect differs."
     if differing := [f"{name} (p {_equals(p)})" for name, p in tested if p <= report.settings.alpha]:
         return f"The effect differs by {segments.column} for {listed(differing)}."
-    return f"No clear sign that the effect differs by {segments.column} (p {_equals(min(p for _, p in tested))})."
+    return (
+        f"No clear sign that the effect differs by {segments.column} (p "
+        f"{_equals(min(p for _, p in tested))})."
+    )
 
 
 def _equals(p: float) -> str:
@@ -204,10 +222,14 @@ def _equals(p: float) -> str:
 
 def methods_sentence(report: Report) -> str:
     settings, recipe = report.settings, report.recipe
+    origin = "suggested from the shape of the data" if report.reason else "chosen by the analyst"
     refits = recipe.rule.fitted and not isinstance(recipe.rule, KNN)
     parts = [
-        f"Method: {recipe.label()} ({'suggested from the shape of the data' if report.reason else 'chosen by the analyst'}).",
-        f"{confidence(report)} bootstrap intervals ({INTERVALS[settings.interval]}) from {settings.resamples:,} resamples"
+        f"The method is “{recipe.label()}”, {origin}.",
+        (
+            f"{confidence(report)} bootstrap intervals ({INTERVALS[settings.interval]}) from "
+            f"{settings.resamples:,} resamples"
+        )
         + (f" of whole users by {report.unit}" if report.unit else "")
         + ", with the fences refitted in each" * refits
         + f", seed {settings.seed}; a difference is clear only when a permutation test agrees.",
@@ -217,7 +239,8 @@ def methods_sentence(report: Report) -> str:
         parts.append(f"Adjusted for {report.covariate} (CUPED), which saved {saved} of the variance.")
     if len(report.outcomes) > 1:
         parts.append(
-            f"Verdicts and p-values allow for {len(report.outcomes)} comparisons (Holm); each interval holds for its own comparison alone."
+            f"Verdicts and p-values allow for {len(report.outcomes)} comparisons (Holm); "
+            "each interval holds for its own comparison alone."
         )
     return " ".join(parts)
 

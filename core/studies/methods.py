@@ -67,7 +67,7 @@ class Agreement:
 def sweep(
     experiment: Experiment, recipe: Recipe, settings: Settings, progress: Progress | None = None
 ) -> tuple[Method, ...]:
-    """The recipe from loose to strict, its own setting included. Without a rule, a cap that suits the data."""
+    """The recipe from loose to strict, its own setting included. Without a rule, a suitable cap."""
     base = protective_cap(experiment) if recipe.keeps_all else recipe
     steps = [replace(base, rule=rule) for rule in base.rule.loose_to_strict(experiment.pooled)]
     recipes = list(dict.fromkeys([*(step for step in steps if leaves_enough(experiment, step)), recipe]))

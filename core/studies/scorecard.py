@@ -1,15 +1,16 @@
 """Several metrics from one file, each under its own suggested recipe."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from ..analysis import analyze
-from ..data import Dataset
 from ..errors import InputError
-from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from .findings import Finding
+
+if TYPE_CHECKING:  # opening a link needs no file readers
+    from ..data import Dataset
 
 
 @dataclass(frozen=True)
@@ -20,26 +21,13 @@ class Score:
     findings: tuple[Finding, ...]  # one for each variant
 
 
-def score_metrics(
-    dataset: Dataset, metrics: Sequence[str], settings: Settings, progress: Progress | None = None
-) -> tuple[Score, ...]:
-    scores: list[Score] = []
-    for metric in metrics:
-        try:
-            experiment = dataset.with_metric(metric).experiment
-            analysis = analyze(experiment, settings=settings)
-        except InputError as error:
-            raise InputError(f"The metric {metric} cannot be scored. {error}") from None
-        if len(experiment.groups) != len(dataset.experiment.groups):
-            raise InputError(f"The metric {metric} cannot be scored: a group has no values for it.")
-        scores.append(
-            Score(
-                experiment.metric,
-                experiment.is_rate,
-                analysis.recipe,
-                tuple(map(Finding.of, analysis.comparisons)),
-            )
-        )
-        if progress:
-            progress(len(scores) / len(metrics))
-    return tuple(scores)
+def score_metric(dataset: "Dataset", metric: str, settings: Settings) -> Score:
+    """Compares means, whichever quantile the main metric uses: a rate's median says nothing."""
+    try:
+        experiment = dataset.with_metric(metric).experiment
+        analysis = analyze(experiment, settings=replace(settings, quantile=None))
+    except InputError as error:
+        raise InputError(f"The metric {metric} cannot be scored. {error}") from None
+    return Score(
+        experiment.metric, experiment.is_rate, analysis.recipe, tuple(map(Finding.of, analysis.comparisons))
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -85,14 +86,14 @@ def default_fences(recipe: Recipe) -> str:
 def split_into_parts(experiment: Experiment, codes: Ints, count: int) -> list[Experiment]:
     """An experiment for each code from 0 to `count` - 1. Rows with other codes are left out."""
 
-    def pieces(group: Group) -> list[Group]:
-        own = codes if group.rows is None else codes[group.rows]
+    def pieces(group: Group, own: Ints) -> list[Group]:
         order = np.argsort(own, kind="stable")
         starts = own[order].searchsorted(np.arange(count + 1))
-        return [group.subset(order[start:end]) for start, end in zip(starts[:-1], starts[1:], strict=True)]
+        return [group.subset(order[start:end]) for start, end in itertools.pairwise(starts)]
 
     return [
-        replace(experiment, groups=groups) for groups in zip(*map(pieces, experiment.groups), strict=True)
+        replace(experiment, groups=groups)
+        for groups in zip(*map(pieces, experiment.groups, experiment.by_group(codes)), strict=True)
     ]
 
 
@@ -127,7 +128,7 @@ def analyze_parts(
 
 
 def p_effects_differ(effects: Sequence[Effect], confidence: float, family: int = 1) -> float | None:
-    """Cochran's Q, with standard errors read from the intervals; Bonferroni-corrected for `family` such tests."""
+    """Cochran's Q, with standard errors read from the intervals; corrected for `family` such tests."""
     from scipy.special import chdtrc
 
     usable = [effect for effect in effects if effect.ci_high > effect.ci_low]

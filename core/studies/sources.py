@@ -30,6 +30,10 @@ class Parts:
     flagged: int
     raw_lift: float | None
 
+    @property
+    def is_mostly_extremes(self) -> bool:
+        return self.extremes * self.raw > self.bulk * self.raw
+
 
 def split_difference(analysis: Analysis, variant: int) -> Parts:
     experiment = analysis.experiment

@@ -61,7 +61,7 @@ def over_time(
     progress: Progress | None = None,
 ) -> Timeline:
     """`dates` holds a day for each row. Weeks are counted from the first day."""
-    used = np.concatenate([dates if group.rows is None else dates[group.rows] for group in experiment.groups])
+    used = np.concatenate(experiment.by_group(dates))
     known = used[~np.isnat(used)]
     if not len(known) or known.min() == known.max():
         raise InputError("The dates cover one day at most, so there is no change over time to show.")
@@ -73,7 +73,8 @@ def over_time(
     count = -(-span // DAYS_IN[period])
     if count > MOST_PERIODS:
         raise InputError(
-            f"The dates run from {first} to {known.max()}: {count:,} {period}s, and at most {MOST_PERIODS} are shown."
+            f"The dates run from {first} to {known.max()}: {count:,} {period}s, "
+            f"and at most {MOST_PERIODS} are shown."
         )
 
     parts = split_into_parts(experiment, np.clip(days // DAYS_IN[period], -1, count).astype(np.int16), count)
@@ -100,7 +101,7 @@ def over_time(
 def fading(
     experiment: Experiment, halves: NDArray[np.int8], recipe: Recipe, settings: Settings
 ) -> tuple[Fading, ...]:
-    """An effect fades when it is clear in the first half (code 0) and clearly weaker in the second (code 1)."""
+    """An effect fades when it is clear in the first half (code 0) and clearly weaker in the second (1)."""
     early, late = analyze_parts(
         experiment, split_into_parts(experiment, halves, 2), recipe, settings, default_fences(recipe)
     )

@@ -43,12 +43,12 @@ def test_a_rerun_keeps_the_same_dataset(app):
 def test_guesses_can_be_changed(app):
     upload(app, ORDERS)
     assert groups(app) == {"A": [1, 2], "B": [8, 16]}
-    app.toggle(key="data_choice_keep_shared_users").set_value(True).run()
-    app.selectbox(key="data_choice_control").select("B").run()
-    app.selectbox(key="data_choice_metric").select("items").run()
-    app.toggle(key="data_choice_blanks_as_zero").set_value(True).run()
+    app.toggle(key="control-data-keep_shared_users").set_value(True).run()
+    app.selectbox(key="control-data-control").select("B").run()
+    app.selectbox(key="control-data-metric").select("items").run()
+    app.toggle(key="control-data-blanks_as_zero").set_value(True).run()
     assert list(groups(app).items()) == [("B", [5, 7, 2]), ("A", [1, 0, 2])]
-    app.selectbox(key="data_choice_per").select("unit").run()
+    app.selectbox(key="control-data-per").select("unit").run()
     assert groups(app)["A"] == [1, 2]
 
 
@@ -57,9 +57,9 @@ def test_a_bad_file_or_choice_leaves_the_data_in_place(app):
     loaded = app.session_state["dataset"]
     upload(app, b"%PDF-1.7")
     assert "a PDF" in app.error[0].value
-    app.selectbox(key="data_choice_metric").select("other").run()
+    app.selectbox(key="control-data-metric").select("other").run()
     assert "infinite" in app.error[0].value
-    assert app.selectbox(key="data_choice_metric").value == "revenue"
+    assert app.selectbox(key="control-data-metric").value == "revenue"
     assert app.session_state["dataset"] is loaded
 
 
@@ -82,7 +82,7 @@ def test_a_question_can_be_abandoned(app):
 def test_a_guess_that_fails_can_be_corrected(app):
     upload(app, b"group,revenue,items\nA,1,4\nB,inf,9\nA,3,2\n")
     assert "infinite" in app.error[0].value
-    app.selectbox(key="data_choice_metric").select("items").run()
+    app.selectbox(key="control-data-metric").select("items").run()
     assert groups(app) == {"A": [4, 2], "B": [9]}
 
 
@@ -104,7 +104,7 @@ def test_pasted_values(app):
 def test_examples(app):
     app.segmented_control(key="data_source").set_value("Examples").run()
     app.button(key="data_example_mostly-zero").click().run()
-    app.selectbox(key="data_choice_covariate").select("previous revenue").run()
+    app.selectbox(key="control-data-covariate").select("previous revenue").run()
     assert app.session_state["dataset"].experiment.covariate == "previous revenue"
 
 

@@ -1,0 +1,156 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from benchmarks.design_error_rates import numbered, repeat_buyers
+from core import IQR, Bounds, Experiment, Group, InputError, Recipe, Settings, analyze
+from core.inference.outlier_rate import compare_outlier_rates
+from core.inference.welch import welch_p_value
+from core.outliers.recipe import RAW
+from core.outliers.rules import RULES
+from core.studies.methods import sweep
+from core.studies.segments import by_segment
+from core.studies.self_check import count_false_winners
+from core.studies.sources import fragility, split_difference
+from core.studies.timeline import over_time
+from tests import plain
+
+QUICK = Settings(resamples=500)
+values = st.lists(st.integers(0, 20) | st.integers(-9000, 9000), min_size=5, max_size=40)
+
+
+@given(values, values, st.sampled_from([RAW, Recipe(IQR()), Recipe(IQR(), "cap", side="upper")]))
+def test_the_two_parts_add_up_to_the_raw_difference(control, test, recipe):
+    try:
+        parts = split_difference(analyze(Experiment.of(control, test), recipe, Settings(resamples=100)), 1)
+    except InputError:
+        pytest.fail("these recipes always leave values")
+    assert parts.bulk + parts.extremes == pytest.approx(np.mean(test) - np.mean(control), abs=1e-8)
+
+
+def test_the_bulk_is_the_difference_without_the_flagged_values(order_values):
+    parts = split_difference(analyze(Experiment.of(*order_values), Recipe(IQR(), "cap"), QUICK), 1)
+    assert (parts.bulk, parts.flagged) == (pytest.approx(11.885221 - 9.881635, abs=1e-5), 83)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_fewest_values_equal_an_exhaustive_search(seed):
+    random = np.random.default_rng(seed)
+    control, test = (
+        np.sort(random.lognormal(0, 1, 120)),
+        np.sort(np.append(random.lognormal(0.1 * seed, 1, 120), [2e14] * (seed % 2))),
+    )
+    found = fragility(analyze(Experiment.of(control, test), RAW, QUICK), 1)
+
+    def cuts(x):
+        return [(k, part) for k in range(7) for part in (x[k:], x[: len(x) - k])]
+
+    tried = [
+        (i + j, b.mean() - a.mean(), stats.ttest_ind(a, b, equal_var=False).pvalue <= 0.05)
+        for (i, a), (j, b) in product(cuts(control), cuts(test))
+    ]
+    flips = min((k for k, difference, _ in tried if difference * tried[0][1] < 0), default=None)
+    changes = min((k for k, _, significant in tried if significant != tried[0][2]), default=None)
+    assert [removal and removal.count for removal in (found.flips_sign, found.changes_significance)] == [
+        flips,
+        changes,
+    ]
+
+
+def test_welch_agrees_with_scipy(random):
+    a, b = random.normal(0, 1, 12), random.normal(1, 3, 30)
+    assert welch_p_value(*((x.mean(), x.var(), len(x)) for x in (a, b))) == pytest.approx(
+        stats.ttest_ind(a, b, equal_var=False).pvalue
+    )
+
+
+def test_outlier_rates_agree_with_statsmodels_and_become_a_notice():
+    experiment = Experiment.of([1, 2] * 495 + [90] * 10, [1, 2] * 380 + [90] * 40)
+    recipe = Recipe(Bounds(upper=50), "cap")
+    (rates,) = compare_outlier_rates(experiment, recipe, 0.95)
+    assert (rates.ci_low, rates.ci_high) == pytest.approx(
+        confint_proportions_2indep(40, 800, 10, 1000, method="newcomb")
+    )
+    assert rates.p_value == pytest.approx(stats.chi2_contingency([[10, 990], [40, 760]]).pvalue)
+    assert any(
+        "Test has more extreme values" in notice for notice in analyze(experiment, recipe, QUICK).notices
+    )
+
+
+def test_one_users_many_big_orders_are_no_effect(random):
+    units = np.append(np.arange(1000), [1000] * 30)
+    groups = (
+        Group("A", random.random(1030), units=units),
+        Group("B", np.append(random.random(1000), [90] * 30), units=units),
+    )
+    assert not compare_outlier_rates(Experiment("value", groups), Recipe(Bounds(upper=50)), 0.95)[
+        0
+    ].significant
+
+
+@pytest.mark.parametrize("rule", RULES.values())
+def test_a_sweep_runs_from_loose_to_strict_through_the_current_setting(rule, order_values):
+    recipe = Recipe(rule())
+    steps = sweep(Experiment.of(*order_values), recipe, QUICK)
+    assert len(steps) >= 7
+    assert recipe in [step.recipe for step in steps]
+    assert steps[0].touched < steps[-1].touched
+    if rule.name == "iqr":
+        assert [step.recipe.rule.k for step in steps] == sorted(IQR.parameters()["k"].sweep, reverse=True)
+        assert steps[-1].effects[0].difference == pytest.approx(11.850691 - 9.931282, abs=1e-5)
+
+
+@pytest.mark.parametrize("fences", ["overall", "segment"])
+def test_segments_find_where_the_effect_is(fences, random):
+    codes = np.append(random.integers(0, 2, 3997), [2, 2, 2])
+    all_values = random.lognormal(0, 1, 4000) * np.where((codes == 1) & (np.arange(4000) >= 2000), 1.5, 1)
+    recipe = Recipe(IQR(), "cap", scope="pooled")
+    found = by_segment(
+        numbered(*np.split(all_values, 2)),
+        "device",
+        ["web", "app", "tv", "none"],
+        codes,
+        recipe,
+        QUICK,
+        fences,
+    )
+    assert [[each.verdict for each in segment.findings] for segment in found.segments] == [
+        ["inconclusive"],
+        ["higher"],
+        [],
+    ]
+    assert found.p_differs[0] < 0.01
+    in_app = [x[c == 1] for x, c in zip(np.split(all_values, 2), np.split(codes, 2), strict=True)]
+    used = recipe if fences == "segment" else Recipe(Bounds(*plain.fences(all_values, recipe)), "cap")
+    assert found.segments[1].findings[0].treated.difference == pytest.approx(plain.difference(*in_app, used))
+
+
+def test_a_fading_effect_over_time(random):
+    days = np.tile(np.repeat(np.arange(42), 50), 2)
+    dates = np.datetime64("2026-03-02") + days
+    dates[0] = np.datetime64("NaT")
+    control, test = random.normal(10, 1, 2100), random.normal(10, 1, 2100) + (days[:2100] < 14)
+    line = over_time(numbered(control, test), dates, RAW, QUICK)
+    assert (line.period, line.undated, line.fading[0].fades) == ("week", 1, True)
+    assert [period.start for period in line.periods][:2] == ["2026-03-02", "2026-03-09"]
+    assert line.periods[1].raw[0].difference == pytest.approx(test[350:700].mean() - control[350:700].mean())
+    assert not over_time(numbered(control, test[::-1]), dates, RAW, QUICK).fading[0].fades
+
+
+@pytest.mark.parametrize("kind", ["rows", "counts", "users"])
+def test_the_check_on_ones_own_data(kind, random):
+    rows = np.round(random.lognormal(3, 1, 2000))
+    group = {
+        "rows": Group("A", rows),
+        "counts": Group("A", *np.unique(rows, return_counts=True)),
+        "users": repeat_buyers(random, "A", 300),
+    }[kind]
+    seen = []
+    check = count_false_winners(Experiment("value", (group,)), Recipe(IQR()), Settings(), 150, seen.append)
+    assert check.trimtab <= 0.05 + 1.5 * check.margin < check.usual_then_t_test == check.recipe_then_t_test
+    assert seen[-1] == 1
