@@ -105,7 +105,7 @@ class Experiment:
     @cached_property
     def is_mostly_zero(self) -> bool:
         """Whether zeros reach a quartile, where they would set the fences."""
-        return self.pooled.seen_as(ignore_zeros=True, log=False).size < 0.75 * self.pooled.size
+        return bool(self.pooled.count_equal(0) > 0.25 * self.pooled.size)
 
     @cached_property
     def is_rate(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -84,12 +85,13 @@ class Sample(Distribution):
         self._views: dict[bool, Sample] = {}
 
     @classmethod
-    def of(cls, values: Floats, counts: Ints | None = None) -> Sample:
+    def of(cls, values: Floats, counts: Ints | None = None, *, nearly_sorted: bool = False) -> Sample:
         """Sort the values, and fold ties into counts when that saves room."""
+        kind: Literal["stable"] | None = "stable" if nearly_sorted else None  # which exploits sorted runs
         if counts is None:
-            ordered = np.sort(values)
+            ordered = np.sort(values, kind=kind)
         else:
-            order = np.argsort(values, kind="stable")
+            order = np.argsort(values, kind=kind)
             ordered, counts = values[order], counts[order].astype(np.int64, copy=False)
         is_new = np.ones(len(ordered), dtype=bool)
         is_new[1:] = ordered[1:] != ordered[:-1]
@@ -105,9 +107,9 @@ class Sample(Distribution):
             return samples[0]
         values = np.concatenate([sample.values for sample in samples])
         if all(sample.counts is None for sample in samples):
-            values.sort()
+            values.sort()  # in place, to spare a copy
             return cls(values)
-        return cls.of(values, np.concatenate([sample.weights for sample in samples]))
+        return cls.of(values, np.concatenate([sample.weights for sample in samples]), nearly_sorted=True)
 
     @property
     def weights(self) -> Ints:
@@ -147,6 +149,9 @@ class Sample(Distribution):
 
     def count_above(self, value: Numbers) -> Numbers:
         return self.size - self.rank_of(self.values.searchsorted(value, side="right"))
+
+    def count_equal(self, value: Numbers) -> Numbers:
+        return self.size - self.count_below(value) - self.count_above(value)
 
     def select(self, chosen: slice | Flags) -> Sample:
         return Sample(self.values[chosen], None if self.counts is None else self.counts[chosen])
@@ -198,6 +203,9 @@ class Sample(Distribution):
             return self
         if log not in self._views:
             positive = slice(int(self.values.searchsorted(0, side="right")), None)
-            view = self.select(positive if log or self.minimum >= 0 else self.values != 0)
+            is_one_stretch = log or self.minimum >= 0
+            if not (is_one_stretch or self.count_equal(0)):
+                return self
+            view = self.select(positive if is_one_stretch else self.values != 0)
             self._views[log] = Sample(np.log(view.values), view.counts) if log else view
         return self._views[log]

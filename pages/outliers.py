@@ -3,11 +3,10 @@
 import streamlit as st
 
 from core.charts.values import scatter_rows
-from core.outliers.treatment import treat_rows
 from core.report import blocks
 from core.report.exploration import Exploration
 from core.report.summary import VIEWS
-from ui import controls, page, results, show, state
+from ui import controls, downloads, page, results, show, state
 
 loaded = page.begin("Outliers")
 experiment, recipe, suggestion = loaded.experiment, state.recipe(), state.suggestion()
@@ -16,14 +15,7 @@ lead = st.container()
 method, pictures = st.columns([1, 3], gap="large")
 with method:
     controls.recipe()
-    st.download_button(
-        "Download treated data",
-        lambda: loaded.export_csv(treat_rows(experiment, recipe)),
-        "treated.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    downloads.rows("Download treated data", "treated")
     page.links(("result", "See the result") if experiment.groups[1:] else ("data", "Add a second group"))
 
 with pictures, show.refusals():

@@ -1,14 +1,12 @@
 """The pages and the way between them."""
 
-import sys
 from pathlib import Path
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from core.report.link import PARAMETER
 
-from . import shared_report, show
+from . import server, shared_report, show
 
 PAGES = Path(__file__).resolve().parent.parent / "pages"
 ICONS = {
@@ -19,10 +17,6 @@ ICONS = {
     "plan": "event",
     "guide": "menu_book",
 }
-
-# Streamlit's web server would pass uploads over 1 MB through a temporary file. Its own size limit still
-# holds.
-MultiPartParser.spool_max_size = sys.maxsize
 
 
 def page(name: str) -> Path:
@@ -35,6 +29,7 @@ def _to_data() -> None:
 
 
 def run() -> None:
+    server.configure()
     st.set_page_config(page_icon="⛵", layout="wide")  # a Material icon here would be fetched from Google
     st.session_state.update(navigated=True, charts_drawn=0)
     show.style()

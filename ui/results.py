@@ -8,6 +8,7 @@ from typing import TypeVar
 import streamlit as st
 
 from core import Analysis, Settings, analyze_recipes
+from core.data import release_memory
 from core.inference.resampling import Progress
 from core.inference.settings import parse_split
 from core.outliers.alternatives import sensible_recipes
@@ -38,6 +39,7 @@ def computed(doing: str, key: Hashable, compute: Callable[[Progress], Answer]) -
                 return compute(show)
         finally:
             slot.empty()
+            release_memory()
 
     return state.remember((doing, key), run)
 

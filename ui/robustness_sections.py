@@ -13,7 +13,7 @@ from core.studies.self_check import SPLITS, count_false_winners
 from core.studies.sources import fragility
 from core.studies.timeline import DAYS_IN, over_time
 
-from . import controls, results, show, state
+from . import controls, downloads, results, show, state
 
 MOST_ROWS_SHOWN = 1000
 DAY_ORDERS = {True: "Day first: 03/04 is 3 April", False: "Month first: 03/04 is March 4"}
@@ -105,7 +105,7 @@ def flagged_rows(report: Report) -> None:
             treat_rows(loaded.experiment, recipe), flagged_only=True, limit=MOST_ROWS_SHOWN
         ),
     )
-    if rows.empty:
+    if not len(rows):
         st.markdown("This method flags no rows.")
         return
     which = (
@@ -114,15 +114,8 @@ def flagged_rows(report: Report) -> None:
         else f"The {MOST_ROWS_SHOWN:,} most extreme flagged rows"
     )
     st.markdown(f"{which}. Click a heading to sort. Rows never enter a link or a report.")
-    st.dataframe(rows, hide_index=True, alt="The flagged rows, with all their columns")
-    st.download_button(
-        "Download all flagged rows",
-        lambda: loaded.export_csv(treat_rows(loaded.experiment, recipe), flagged_only=True),
-        "flagged.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    st.dataframe(rows, hide_index=True, lazy=False, alt="The flagged rows, with all their columns")
+    downloads.rows("Download all flagged rows", "flagged", flagged_only=True)
 
 
 def timeline(report: Report) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from ..arrays import Ints
 from ..errors import InputError
@@ -23,9 +23,6 @@ from .profiles import Profiles, measures, profile
 from .sheets import arrange
 from .table import Table
 from .users import has_repeats
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BLANK_LABEL = "(blank)"
 UNNAMED_METRIC = "value"
@@ -137,18 +134,18 @@ class Dataset:
         order = self.choices.day_first if day_first is None else day_first
         return read_dates(self.table, self.table.find(column), order)
 
-    def export(
-        self, treated: Treated, *, flagged_only: bool = False, limit: int | None = None
-    ) -> pd.DataFrame:
+    def export(self, treated: Treated, *, flagged_only: bool = False, limit: int | None = None) -> pa.Table:
         """The rows used, with `treated`: for each group, its flags and its treated values (NaN if removed).
 
         With one value per user, a user's first row stands for them. `limit` keeps the most extreme rows.
         """
-        frame: pd.DataFrame = self._export(treated).arrow(flagged_only, limit).to_pandas()
-        return frame
+        return self._export(treated).arrow(flagged_only, limit)
 
-    def export_csv(self, treated: Treated, *, flagged_only: bool = False) -> bytes:
-        return self._export(treated).csv(flagged_only)
+    def export_csv(
+        self, treated: Treated, *, flagged_only: bool = False, zipped_as: str | None = None
+    ) -> bytes:
+        """A CSV file; or, given a name for it, a zip file that holds it."""
+        return self._export(treated).csv(flagged_only, zipped_as)
 
     def _export(self, treated: Treated) -> Export:
         return Export(self.table, self.roles, self.experiment, treated)

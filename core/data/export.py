@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import codecs
 import io
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -35,15 +37,26 @@ class Export:
     def arrow(self, flagged_only: bool, limit: int | None) -> pa.Table:
         return pa.concat_tables(self._pieces(flagged_only, limit))
 
-    def csv(self, flagged_only: bool) -> bytes:
+    def csv(self, flagged_only: bool, zipped_as: str | None) -> bytes:
         output = io.BytesIO()
+        if zipped_as is None:
+            self._write(output, flagged_only)
+        else:
+            with (
+                zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+                archive.open(zipped_as, "w", force_zip64=True) as member,
+            ):
+                self._write(member, flagged_only)
+        cells.release_memory()
+        return output.getvalue()
+
+    def _write(self, output: IO[bytes], flagged_only: bool) -> None:
         output.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as a Windows code page
         for index, piece in enumerate(self._pieces(flagged_only, None)):
             columns = [_defused(column.combine_chunks()) for column in piece.columns]
             header = _defused(cells.strings(piece.column_names)).to_pylist()
             options = arrow_csv.WriteOptions(include_header=index == 0)
             arrow_csv.write_csv(pa.Table.from_arrays(columns, names=header), output, options)
-        return output.getvalue()
 
     def _pieces(self, flagged_only: bool, limit: int | None) -> Iterator[pa.Table]:
         """The rows in the table's order, a slice at a time; or the `limit` farthest from their median."""
@@ -81,7 +94,16 @@ class Export:
         if is_wide:
             columns.append((metric, values))
         columns.append(("is_outlier", cells.to_arrow(flags)))
-        columns.append((f"{metric}_treated", pa.array(treated, from_pandas=True)))
+        columns.append(
+            (
+                f"{metric}_treated",
+                pc.if_else(
+                    cells.to_arrow(np.isnan(treated)),
+                    pa.nulls(len(rows), pa.float64()),
+                    cells.to_arrow(treated),
+                ),
+            )
+        )
         header = names.unique([name for name, _ in columns])
         return pa.Table.from_arrays([column for _, column in columns], names=list(header))
 

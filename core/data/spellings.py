@@ -12,6 +12,7 @@ MISSING = (
 TRUE = r"(?i:true|yes|y|t|wahr|ja|vrai|oui|sí|si|sim|verdadero|истина|да)"
 FALSE = r"(?i:false|no|n|f|falsch|nein|faux|non|não|falso|ложь|нет)"
 INFINITE = r"(?i:[-+−]?(?:inf|infinity|∞))"
+NO_NUMBER = "[0-9][-/:][0-9]|[a-z]{4}|,[A-Za-z]"  # spares compiling the long patterns for dates and words
 FULL_WIDTH = ".*[０-９].*"  # as East Asian keyboards type digits
 MINUS = "-−–"
 GAP = "[ \u00a0\u202f\u2009]"
@@ -72,7 +73,7 @@ def is_number(cell: str) -> bool:
         return True
     if len(cell) > 1 and "-" in (cell[0], cell[-1]) and not re.search("[0-9]", cell):
         return re.fullmatch(accounting_zero(), cell) is not None
-    if len(cell) > 60 or not re.search("[0-9]", cell) or re.search("[0-9][-/:][0-9]", cell):
+    if len(cell) > 60 or not re.search("[0-9]", cell) or re.search(NO_NUMBER, cell):
         return False
     return any(re.fullmatch(number(mark), cell) for mark in ".,")
 

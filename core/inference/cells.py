@@ -46,10 +46,12 @@ class Cells:
     @cached_property
     def running_sums(self) -> Floats:
         """At each place in `sample.values`, the centred sum from the anchor to there."""
-        terms = self.sample.values - self.centre
+        anchor = int(self.edges[self.anchor])
+        sums = np.insert(self.sample.values, anchor, self.centre)
+        sums -= self.centre
         if self.sample.counts is not None:
-            terms *= self.sample.counts
-        return sum_outward(terms, int(self.edges[self.anchor]))
+            sums *= np.insert(self.sample.counts, anchor, 0)
+        return _accumulate(sums, anchor)
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
@@ -87,10 +89,14 @@ class Cells:
 
 def sum_outward(terms: Floats, anchor: int) -> Floats:
     """Running sums along the first axis that are zero at `anchor`: one entry more than `terms`."""
-    sums = np.zeros((len(terms) + 1, *terms.shape[1:]))
-    np.cumsum(terms[anchor:], axis=0, out=sums[anchor + 1 :])
-    np.cumsum(terms[:anchor][::-1], axis=0, out=sums[:anchor][::-1])
+    return _accumulate(np.insert(terms, anchor, 0, axis=0), anchor)
+
+
+def _accumulate(sums: Floats, anchor: int) -> Floats:
+    """In place, since the terms may be as many as the values."""
     sums[:anchor] *= -1
+    for outward in (sums[anchor:], sums[anchor::-1]):
+        np.cumsum(outward, axis=0, out=outward)
     return sums
 
 
@@ -104,7 +110,7 @@ def _cell_starts(sample: Sample) -> Floats:
     ranks = np.concatenate([tail, nonzero.size - tail, step * np.arange(2, MIDDLE_CELLS + 1)])
     marks = np.append(nonzero.value_at(ranks), [0, sample.value_at(sample.size // 2)])
 
-    ties = sample.size - sample.count_below(marks) - sample.count_above(marks)
+    ties = sample.count_equal(marks)
     after_ties = np.nextafter(marks[(ties > step / 4) | (marks == 0)], np.inf)
     gaps = np.diff(sample.values)
     after_gaps = []

@@ -19,7 +19,10 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
         names = [fit.group.name for fit in fits if test(fit)]
         return listed(names) if names else ""
 
-    sizes = [fit.group.sample.seen_as(ignore_zeros=recipe.ignore_zeros, log=recipe.log).size for fit in fits]
+    sizes = [
+        int(f.group.sample.count_above(0)) if recipe.log else f.group.size - _zeros(f) * recipe.ignore_zeros
+        for f in fits
+    ]
     too_few = recipe.rule.caution(max(sum(sizes) if recipe.is_pooled else min(sizes), 1))
     if names := where(lambda fit: not fit.boundary.has_spread):
         has_zeros = not recipe.ignore_zeros and where(_zeros)
@@ -63,7 +66,7 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
 
 
 def _zeros(fit: Fit) -> int:
-    return fit.group.size - fit.group.sample.seen_as(ignore_zeros=True, log=False).size
+    return int(fit.group.sample.count_equal(0))
 
 
 def _large_shares(fits: Sequence[Fit], recipe: Recipe) -> Iterator[str]:

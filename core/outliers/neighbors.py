@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..sample import Sample
 from .rules import KNN
 
@@ -19,36 +19,39 @@ def distances(sample: Sample, neighbors: int) -> Floats:
     k = min(neighbors, sample.size - 1)
     scores = np.zeros(len(sample.values))
     for start in range(0, len(scores), 8192):  # pieces that stay in the processor's cache
-        around = _surroundings(sample, start, min(start + 8192, len(scores)), k)
-        scores[start : start + 8192] = np.minimum(around[k] - around[:k], around[k + 1 :] - around[k]).sum(
-            axis=0
-        )
-    return scores / k
+        entries, around = _surroundings(sample, start, min(start + 8192, len(scores)), k)
+        scores[entries] = np.minimum(around[k] - around[:k], around[k + 1 :] - around[k]).sum(axis=0) / k
+    return scores
 
 
-def _surroundings(sample: Sample, start: int, end: int, k: int) -> Floats:
-    """Rows of the values from k ranks below each entry to k above; infinitely far past either end."""
+def _surroundings(sample: Sample, start: int, end: int, k: int) -> tuple[slice | Ints, Floats]:
+    """Entries to score, and rows of the values from k ranks below each to k above."""
+
+    def at(ranks: Ints) -> Floats:
+        return np.where(ranks < 0, -np.inf, np.where(ranks < sample.size, sample.value_at(ranks), np.inf))
+
     if sample.counts is None:
-        ranks = np.arange(start - k, end + k)
-    else:
-        ranks = sample.rank_of(np.arange(start, end)) + np.arange(-k, k + 1)[:, None]
-    values = np.where(ranks < 0, -np.inf, np.where(ranks < sample.size, sample.value_at(ranks), np.inf))
-    return sliding_window_view(values, end - start) if sample.counts is None else values
+        return slice(start, end), sliding_window_view(at(np.arange(start - k, end + k)), end - start)
+    entries = start + np.flatnonzero(
+        sample.counts[start:end] <= k
+    )  # the others' neighbours are their own copies
+    return entries, at(sample.rank_of(entries) + np.arange(-k, k + 1)[:, None])
 
 
 def isolated(sample: Sample, rule: KNN, side: str) -> Flags | None:
     """Which entries of `sample.values` are outliers, or None when the distances have no spread."""
     scores = distances(sample, rule.neighbors)
-    eligible = scores
-    if side != "both":
-        median = sample.median()
-        eligible = np.where(sample.values > median if side == "upper" else sample.values < median, scores, 0)
-    if rule.count is not None:
-        cut = Sample.of(eligible, sample.counts).value_at(sample.size - 1 - rule.count)
-    else:
+    if rule.count is None:
         spread = Sample.of(scores, sample.counts)
         first, third = spread.quantile(0.25), spread.quantile(0.75)
         if third <= first * (1 + ROUNDING):
             return None
         cut = third + AUTOMATIC_CUT_IQRS * (third - first)
-    return eligible > cut * (1 + ROUNDING)
+    if side != "both":
+        scores[sample.values <= sample.median() if side == "upper" else sample.values >= sample.median()] = 0
+    if rule.count is not None:
+        # The cut is the next distance after the farthest, so that equal distances are treated alike.
+        farthest = np.argpartition(scores, -min(rule.count + 1, len(scores)))[-rule.count - 1 :]
+        top = Sample.of(scores[farthest], sample.weights[farthest])
+        cut = top.value_at(top.size - 1 - rule.count)
+    return scores > cut * (1 + ROUNDING)

@@ -118,5 +118,5 @@ def _has_strays(samples: Sequence[Sample]) -> bool:
 def _has_tied_quartile(sample: Sample) -> bool:
     """A quartile on a heavy tie jumps a whole step by chance, and a group's own fences would jump with it."""
     quartiles = np.array([sample.quantile(0.25), sample.quantile(0.75)])
-    ties = sample.size - sample.count_below(quartiles) - sample.count_above(quartiles)
+    ties = sample.count_equal(quartiles)
     return bool(np.any(ties > max(0.04 * sample.size, 3)))

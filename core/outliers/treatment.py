@@ -113,7 +113,7 @@ class Fit:
             return self.kept()
         values = self.apply(sample.values)[1]
         if sample.counts is not None:
-            return Sample.of(values, sample.counts)
+            return Sample.of(values, sample.counts, nearly_sorted=True)
         values.sort(kind="stable")  # nearly sorted already, which the stable sort exploits
         return Sample(values)
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..analysis import analyze
 from ..checks import check_number
 from ..errors import InputError
-from ..experiment import Experiment
+from ..experiment import Experiment, Group
 from ..inference.intervals import NORMAL
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
+
+THINNED_VALUES = 40_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +106,7 @@ def plan_from_data(
 
     So the plan carries the noise of the fences, and the part of the lift that a cap cuts off.
     """
-    control = experiment.groups[0]
+    control = _thinned(experiment.groups[0])
     lifted = replace(control, name="The lifted copy", values=control.values * (1 + goal.lift))
     trial = replace(experiment, groups=(control, lifted))
     settings = replace(settings or Settings(), split=None)
@@ -122,6 +126,16 @@ def plan_from_data(
         for effect, draws in ((result.raw, result.raw_draws), (result.treated, result.treated_draws))
     )
     return raw, treated
+
+
+def _thinned(group: Group) -> Group:
+    """A large group as a short frequency table: its tails whole, and evenly spaced values between."""
+    if group.size < 10 * THINNED_VALUES or group.units is not None or group.covariate is not None:
+        return group
+    tail = np.arange(THINNED_VALUES // 4)
+    middle = np.linspace(len(tail), group.size - len(tail), THINNED_VALUES // 2).astype(np.int64)
+    starts = np.concatenate([tail, middle, group.size - tail[::-1]])
+    return Group(group.name, group.sample.value_at((starts[:-1] + starts[1:]) // 2), np.diff(starts))
 
 
 def _std(difference_error: float, users: int) -> float:

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..experiment import Experiment, Group
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
+from ..inference.unit_draws import user_codes
 from ..inference.welch import welch_p_value
 from ..outliers.recipe import Recipe
 from ..outliers.rules import IQR
@@ -17,7 +18,7 @@ from ..outliers.treatment import fit_groups
 
 USUAL_CLEANING = Recipe(IQR(1.5), "remove")
 SPLITS = 300
-MOST_ROWS_A_HALF = 50_000
+MOST_ROWS_A_HALF = 20_000
 FEWEST_USERS = 20
 
 
@@ -44,6 +45,8 @@ def count_false_winners(
     control = experiment.groups[0]
     if control.unit_count < FEWEST_USERS:
         raise InputError(f"{control.name} is too small to split: the check needs {FEWEST_USERS} users.")
+    if control.units is not None:
+        control = replace(control, units=user_codes(control))
     random = np.random.default_rng(settings.seed)
     share = 0.5 if control.counts is not None else min(0.5, MOST_ROWS_A_HALF / control.size)
     wins = np.zeros(3)
@@ -68,8 +71,9 @@ def _halves(group: Group, share: float, random: Generator) -> tuple[Group, ...]:
             replace(group, counts=counts).subset(counts > 0, name)
             for name, counts in zip("AB", (first, group.counts - first), strict=True)
         )
-    users = np.arange(group.size) if group.units is None else np.flatnonzero(np.bincount(group.units))
-    picked = np.split(random.choice(users, 2 * max(int(len(users) * share), 2), replace=False), 2)
+    picked = np.split(
+        random.choice(group.unit_count, 2 * max(int(group.unit_count * share), 2), replace=False), 2
+    )
     return tuple(
         group.subset(chosen if group.units is None else np.isin(group.units, chosen, kind="table"), name)
         for name, chosen in zip("AB", picked, strict=True)

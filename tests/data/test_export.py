@@ -1,10 +1,11 @@
 import csv
 import io
+import zipfile
 
 import numpy as np
 import pytest
 
-from core.data import cells
+from core.data import cells, load_example
 from tests.data.reading import read, values
 
 
@@ -47,7 +48,7 @@ def test_formulas_stay_text(text):
 )
 def test_every_layout_exports_its_values_by_group(files, choices):
     dataset = read(*files, **choices)
-    frame, metric = dataset.export(removing_above(dataset, 50)), dataset.experiment.metric
+    frame, metric = dataset.export(removing_above(dataset, 50)).to_pandas(), dataset.experiment.metric
     assert frame.groupby("group")[metric].agg(list).to_dict() == values(dataset)
     assert frame.loc[frame.is_outlier, metric].tolist() == [70]
     assert frame[f"{metric}_treated"].isna().tolist() == frame.is_outlier.tolist()
@@ -55,10 +56,12 @@ def test_every_layout_exports_its_values_by_group(files, choices):
 
 def test_a_limit_keeps_the_rows_farthest_from_the_median():
     dataset = read("v,is_outlier\n10,a\n-80,b\n11,c\n500,d\n12,e\n60,f\n")
-    frame = dataset.export(removing_above(dataset, 50), limit=2)
+    frame = dataset.export(removing_above(dataset, 50), limit=2).to_pandas()
     assert frame["v"].tolist() == [500, -80]
     assert frame["is_outlier"].tolist() == ["d", "b"]
-    assert dataset.export(removing_above(dataset, 50), flagged_only=True, limit=5)["v"].tolist() == [500, 60]
+    assert dataset.export(removing_above(dataset, 50), flagged_only=True, limit=5).to_pandas()[
+        "v"
+    ].tolist() == [500, 60]
 
 
 def test_a_download_joins_its_slices(monkeypatch):
@@ -67,3 +70,10 @@ def test_a_download_joins_its_slices(monkeypatch):
     monkeypatch.setattr(cells, "SLICE", 4)
     assert download(dataset) == whole
     assert [row[1] for row in whole[1:]] == [str(row * 9) for row in range(10)]
+
+
+def test_a_zipped_download_holds_the_same_file():
+    dataset = load_example()
+    treated = removing_above(dataset, 20)
+    with zipfile.ZipFile(io.BytesIO(dataset.export_csv(treated, zipped_as="treated.csv"))) as archive:
+        assert archive.read("treated.csv") == dataset.export_csv(treated)

@@ -26,8 +26,9 @@ def test_a_rate_agrees_with_statsmodels():
     assert (plan.total_users, plan.days) == (2 * plan.users, 13)
 
 
-def test_a_plan_from_data_equals_one_from_its_figures_and_capping_saves_users(random):
-    control = random.lognormal(0, 1.5, 50_000)
+@pytest.mark.parametrize("size", [50_000, 1_000_000])
+def test_a_plan_from_data_equals_one_from_its_figures_and_capping_saves_users(size, random):
+    control = random.lognormal(0, 1.5, size)
     experiment = Experiment.of(control, control)
     raw, treated = plan_from_data(experiment, suggest(experiment).recipe, Goal(lift=0.01))
     assert raw.users == pytest.approx(
