@@ -23,7 +23,8 @@ for index in range({charts}):
 """
 
 # Timed inside the page: from the key press until the script has ended and no chart has changed for a while.
-TIME_REDRAW = """() => new Promise(done => {
+TIME_REDRAW = """() => new Promise((done, fail) => {
+  setTimeout(() => fail("No chart was redrawn."), 30000);
   const app = document.querySelector("[data-testid=stApp]");
   let started, last, timer;
   document.addEventListener("keydown", () => { started = performance.now(); }, {once: true, capture: true});
@@ -39,7 +40,6 @@ TIME_REDRAW = """() => new Promise(done => {
     timer = setTimeout(finish, 500);
   });
   observer.observe(app, {subtree: true, childList: true});
-  window.isTiming = true;
 })"""
 
 
@@ -111,12 +111,10 @@ def redraws(browser, folder):
         row(f"{kind}, slowest change", max(large.values()), bare, at_most=5)
 
 
-def time_launch(browser, start, path="", button=None):
+def time_launch(browser, start, path=""):
     started = time.perf_counter()
     with start() as server:
         visitor = Visitor(browser, server.url + path)
-        if button:
-            visitor.page.get_by_role("button", name=button).dispatch_event("click")
         visitor.page.wait_for_function("document.querySelector('.js-plotly-plot .cartesianlayer')")
         elapsed = time.perf_counter() - started
         visitor.context.close()
@@ -128,10 +126,10 @@ def launches(browser, folder):
     shared = f"/?{link.PARAMETER}={link.encode(build_report(load_example().experiment))}"
     cases = {
         "bare": (lambda: bare_server(folder, charts=1),),
+        "The first page": (serve,),
         "A shared link": (serve, shared),
-        "The Outliers page": (serve, "/outliers"),
-        "The Result page": (serve, "/result"),
-        "The first page, then a click to the result": (serve, "", "See the result"),
+        "Straight to Outliers": (serve, "/outliers"),
+        "Straight to Result": (serve, "/result"),
     }
     rounds = [{name: time_launch(browser, *case) for name, case in cases.items()} for _ in range(5)]
     times = {name: statistics.median(each[name] for each in rounds) for name in cases}

@@ -1,5 +1,6 @@
 """Error rates and power beyond two plain groups: users, variants, segments, CUPED, notices and plans."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -146,10 +147,9 @@ def planned(name):
 
 def reaches_power(random, name):
     shape, recipe, lift = PLANS[name]
+    settings = replace(settings_for(random), resamples=4000)  # noise in the interval costs power
     control, test = SHAPES[shape](random, planned(name)), SHAPES[shape](random, planned(name), lift)
-    return (
-        analyze(Experiment.of(control, test), recipe, settings_for(random)).comparisons[0].verdict == "higher"
-    )
+    return analyze(Experiment.of(control, test), recipe, settings).comparisons[0].verdict == "higher"
 
 
 def plans(tables):

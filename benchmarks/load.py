@@ -58,7 +58,6 @@ def every_page(browser, path):
 
         step("Upload", visitor.upload, path)
         step("Outliers", visitor.go, "Outliers")
-        step("Download treated data", visitor.download, "Download treated data")
         step("Result", visitor.go, "Result")
         step("Share", visitor.share)
         open_tabs("Other metrics", "Segments")
@@ -67,6 +66,8 @@ def every_page(browser, path):
         step("Robustness", visitor.go, "Robustness")
         open_tabs(*ROBUSTNESS)
         step("Plan", visitor.go, "Plan")
+        visitor.go("Outliers")
+        step("Download treated data", visitor.download, "Download treated data")
         visitor.context.close()
 
 

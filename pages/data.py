@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from ui import data_choices, data_sources, data_state, data_summary, navigation, state
+from core.charts.values import overview
+from ui import data_choices, data_sources, data_state, data_summary, navigation, results, show, state
 from ui.text import literal
 
 navigation.guard()
@@ -39,4 +40,9 @@ with reading:
         data_choices.show_folded(loaded)
 
 if not waiting:
-    data_summary.preview(loaded.table)
+    picture, rows = st.columns([2, 3], gap="large")
+    with picture:
+        st.subheader("At a glance", anchor=False)
+        show.chart(results.computed("Sorting the values", (), lambda _: overview(loaded.experiment)))
+    with rows:
+        data_summary.preview(loaded.table)

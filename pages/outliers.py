@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.charts.values import scatter_rows
+from core.charts.scatter import scatter_rows
 from core.report import blocks
 from core.report.exploration import Exploration
 from core.report.summary import VIEWS

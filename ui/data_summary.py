@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.data import EXAMPLES, Dataset, Table, tally_table
 from core.formats import counted, listed
+from core.report import blocks
 
 from . import navigation
 from .text import literal
@@ -29,18 +30,8 @@ def headline(loaded: Dataset) -> None:
 
 
 def accounting(loaded: Dataset) -> None:
-    rows = tally_table(loaded.tallies)
-    longest = max(len(tally.group) for tally in loaded.tallies)
-    name_width = min(max(8 * longest + 16, 64), 240)  # pixels; on a phone, automatic widths clip the names
-    figures = [name for name in rows.column_names if name not in ("Group", "File")]
-    st.dataframe(
-        rows,
-        hide_index=True,
-        column_config={name: st.column_config.TextColumn(alignment="right") for name in figures}
-        | {"Group": st.column_config.TextColumn(width=name_width)},
-        lazy=False,  # weighing a lazy delivery imports pandas, which a first visit should not wait for
-        alt="For each group: the rows read, used, missing and unreadable, and the mean",
-    )
+    about = "For each group: the rows read, used, missing and unreadable, and the mean"
+    st.html(blocks.table(tally_table(loaded.tallies, loaded.experiment.is_rate), about))
     for notice in loaded.experiment.notices:
         st.warning(literal(notice), icon=":material/info:")
     if loaded.experiment.unit and loaded.choices.per == "row":

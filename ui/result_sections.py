@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.charts import effects
+from core.charts import bootstrap
 from core.report import document
 from core.report.model import Report
 from core.studies.segments import FENCES, default_fences
@@ -30,7 +30,7 @@ def distributions(report: Report) -> None:
         )
     comparison = results.analysis().comparisons[variant]
     draws = comparison.raw_draws if kind == "raw" else comparison.treated_draws
-    show.parts([list(effects.distributions(report, variant, draws, kind))])
+    show.parts([list(bootstrap.distributions(report, variant, draws, kind))])
 
 
 def segments(report: Report) -> None:

@@ -91,3 +91,18 @@ def figure(
         "dragmode": False,  # a finger on a chart scrolls the page
     }
     return {"data": traces, "layout": common | {"xaxis": xaxis, "yaxis": yaxis} | layout}
+
+
+def outline(
+    edges: list[float], heights: list[float], name: str, shade: str, dash: str = "solid"
+) -> dict[str, Any]:
+    """A histogram drawn as one stepped line, so that several can overlap."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": text(name, 40),
+        "x": [edges[0], *edges],
+        "y": [0, *heights, 0],
+        "line": {"shape": "hv", "color": shade, "dash": dash},
+        "hoverinfo": "skip",
+    }

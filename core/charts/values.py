@@ -6,27 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..experiment import Group
+from ..experiment import Experiment
 from ..formats import counted, kept, number, percent
-from ..outliers.treatment import Fit
-from ..report.summary import SHARE_UNITS, Bins, Box, GroupSummary
+from ..outliers.recipe import RAW
+from ..outliers.treatment import fit_groups
+from ..report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Summary
 from ..sample import Sample
-from .style import FLAGGED, GREY, Chart, axis, colour, figure, named_axis, rule
+from .style import GREY, Chart, axis, colour, figure, named_axis, outline, rule
 
 WHISKER_POINTS = 40  # at each end
-SCATTER_POINTS = 600
-EXTREME_POINTS = 100  # at each end
 
 
-def _value_axis(bins: Bins, metric: str, *, margin: float = 0.02) -> dict[str, Any]:
+def value_axis(bins: Bins, metric: str, *, margin: float = 0.02) -> dict[str, Any]:
     reach = bins.past_ends(margin)
     return axis(
         metric, type="log" if bins.log else "linear", range=(np.log10(reach) if bins.log else reach).tolist()
     )
 
 
-def _fences(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
+def fence_lines(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
     low, high = bins.edges[[0, -1]]
     return [
         rule(
@@ -40,8 +38,8 @@ def _fences(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, A
     ]
 
 
-def _beyond_caption(group: GroupSummary, bins: Bins) -> str:
-    before, parts = group.before, []
+def _beyond_caption(before: Summary, bins: Bins) -> str:
+    parts = []
     if before.beyond and before.box:
         ends = [
             number(end)
@@ -57,6 +55,28 @@ def _beyond_caption(group: GroupSummary, bins: Bins) -> str:
         which = "Values of 0 or less" if bins.log else "Zeros"
         parts.append(f"{which} ({percent(before.undrawn / before.size)} of the values) are not drawn.")
     return " ".join(parts)
+
+
+def _outline(summary: Summary, bins: Bins, name: str, shade: str, dash: str = "solid") -> dict[str, Any]:
+    shares = [height / SHARE_UNITS for height in summary.heights]
+    return outline(bins.edges.tolist(), shares, name, shade, dash)
+
+
+def overview(experiment: Experiment) -> Chart:
+    """All groups as they were read, on one axis."""
+    fits = fit_groups(experiment, RAW)
+    bins = Bins.of(experiment, fits)
+    groups = [GroupSummary.of(fit, bins) for fit in fits]
+    traces = [
+        _outline(group.before, bins, group.name, colour(index), "solid" if index else "dot")
+        for index, group in enumerate(groups)
+    ]
+    return Chart(
+        "The values, as read",
+        figure(traces, value_axis(bins, experiment.metric), axis("Share of values", is_rate=True), 260),
+        f"Histograms of {experiment.metric} in each group, before any treatment.",
+        _beyond_caption(Summary.of(experiment.pooled, bins, 1), bins),
+    )
 
 
 def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: str) -> Chart:
@@ -79,15 +99,7 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
                 "%{customdata[0]}<br>before %{customdata[1]:.2%}<br>after %{y:.2%}<extra></extra>"
             ),
         },
-        {
-            "type": "scatter",
-            "name": "Before",
-            "x": [float(edges[0]), *edges.tolist()],
-            "y": [0, *before, 0],
-            "mode": "lines",
-            "line": {"shape": "hv", "color": GREY, "width": 2},
-            "hoverinfo": "skip",
-        },
+        _outline(group.before, bins, "Before", GREY),
     ]
     tallest = (
         max(max(summary.heights) for each in groups for summary in (each.before, each.after)) / SHARE_UNITS
@@ -95,12 +107,12 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
     shares = axis("Share of values", is_rate=True, range=[-0.01 * tallest, 1.05 * tallest or 1])
     return Chart(
         f"{group.name}: before and after",
-        figure(traces, _value_axis(bins, metric), shares, shapes=_fences(group, bins, "x")),
+        figure(traces, value_axis(bins, metric), shares, shapes=fence_lines(group, bins, "x")),
         (
             f"Histogram of {metric} in {group.name}: "
             f"{group.flagged:,} of {group.before.size:,} values are flagged."
         ),
-        _beyond_caption(group, bins),
+        _beyond_caption(group.before, bins),
     )
 
 
@@ -173,7 +185,7 @@ def boxes(
     rows = named_axis(labels, range=[len(labels) - 0.5, -0.7])
     return Chart(
         "Box plots",
-        figure(traces, _value_axis(bins, metric, margin=0.04), rows, 80 + 48 * len(labels), showlegend=False),
+        figure(traces, value_axis(bins, metric, margin=0.04), rows, 80 + 48 * len(labels), showlegend=False),
         f"Quartiles and extremes of {metric} in each group, before and after treatment.",
         "A box holds the middle half of the values"
         + " drawn above" * bins.without_zeros
@@ -200,68 +212,3 @@ def _pinned(values: list[float], rows: list[int], low: float, high: float, shade
         "textfont": {"size": 11},
         "hoverinfo": "text",
     }
-
-
-def scatter_rows(group: Group) -> Ints:
-    """The places in `group.values` worth drawing: evenly spaced ones, and the extremes at both ends."""
-    values = group.values
-    if len(values) <= SCATTER_POINTS + 2 * EXTREME_POINTS + 500:
-        return np.arange(len(values))
-    spaced = np.linspace(0, len(values) - 1, SCATTER_POINTS).astype(int)
-    # In a frequency table each entry is a row; elsewhere each value is.
-    entries = group.sample if group.counts is None else Sample.of(values)
-    low, high = entries.value_at(np.array([EXTREME_POINTS, entries.size - 1 - EXTREME_POINTS]))
-    ends = [int(values.argmin()), int(values.argmax())]
-    return np.unique(np.concatenate([spaced, ends, np.flatnonzero((values < low) | (values > high))]))
-
-
-def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins, metric: str) -> Chart:
-    values: Floats = fit.group.values[rows]
-    flags, (low, high) = fit.boundary.flags(values), bins.edges[[0, -1]]
-    symbols = np.where(
-        values > high, "triangle-up", np.where(values < low, "triangle-down", np.where(flags, "x", "circle"))
-    )
-    drawn = values > 0 if bins.log else (values != 0) | flags | (not bins.without_zeros)
-    traces = []
-    for name, chosen, shade, size in (
-        ("Kept", ~flags & drawn, colour(index), 5),
-        ("Flagged", flags & drawn, FLAGGED, 8),
-    ):
-        kinds = symbols[chosen].tolist()
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": name,
-                "x": rows[chosen] + 1,
-                "y": np.clip(values[chosen], *bins.past_ends(0.05)),
-                "customdata": values[chosen],
-                "marker": {
-                    "color": shade,
-                    "size": size,
-                    "opacity": 0.7,
-                    "symbol": kinds if len(set(kinds)) > 1 else next(iter(kinds), "x"),
-                },
-                "hovertemplate": "value %{x:,}: %{customdata:,.6~r}<extra></extra>",
-            }
-        )
-    caption = "Triangles stand for values beyond the axis." * bool(
-        np.any(drawn & ((values < low) | (values > high)))
-    )
-    if len(rows) < len(fit.group.values):
-        caption += f" Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows."
-    return Chart(
-        f"{summary.name}: the flagged values",
-        figure(
-            traces,
-            axis("Position in the group"),
-            _value_axis(bins, metric, margin=0.09),
-            shapes=_fences(summary, bins, "y"),
-            showlegend=True,
-        ),
-        (
-            f"The values of {metric} in {summary.name} in their order, "
-            f"with the {summary.flagged:,} flagged ones as crosses."
-        ),
-        caption.strip(),
-    )

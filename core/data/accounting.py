@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pyarrow as pa
-
 from ..arrays import Ints
 from ..formats import counted, number
-from . import cells
 from .choices import quoted
 from .table import Sheet, Table
 
@@ -62,7 +59,7 @@ class Tally:
         ]
 
 
-def tally_table(tallies: Sequence[Tally]) -> pa.Table:
+def tally_table(tallies: Sequence[Tally], is_rate: bool) -> list[dict[str, str]]:
     """The tallies as text, a row for each group. Columns with nothing to say are left out."""
     columns = {"Group": [tally.group for tally in tallies]}
     if any(tally.source != tally.group for tally in tallies):
@@ -72,8 +69,8 @@ def tally_table(tallies: Sequence[Tally]) -> pa.Table:
             columns[field.replace("_", " ").capitalize()] = [
                 f"{getattr(tally, field):,}" for tally in tallies
             ]
-    columns["Mean"] = [number(tally.mean) for tally in tallies]
-    return pa.Table.from_arrays([cells.strings(texts) for texts in columns.values()], names=list(columns))
+    columns["Mean"] = [(percent if is_rate else number)(tally.mean, 4) for tally in tallies]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def example_cells(table: Table, column: str, rows: Ints) -> tuple[Cell, ...]:

@@ -21,6 +21,7 @@ from .guesses import Roles
 from .table import Table
 
 Treated = Sequence[tuple[Flags, Floats]]
+ROWS_AT_ONCE = 2**16
 
 # What a spreadsheet would run (OWASP, "CSV Injection"). A signed number is safe, and must stay a number.
 FORMULA = r"(?s)\s*[-+=@].*|[\t\r].*"
@@ -69,8 +70,8 @@ class Export:
             distances = np.concatenate([_distances(*pair) for pair in zip(groups, places, strict=True)])
             yield self._piece(places, np.argsort(-distances, kind="stable")[:limit])
             return
-        for start in range(0, self.table.size, cells.SLICE):
-            ends = np.array([start, start + cells.SLICE], np.int32)
+        for start in range(0, self.table.size, ROWS_AT_ONCE):
+            ends = np.array([start, start + ROWS_AT_ONCE], np.int32)
             places = [np.arange(*np.asarray(group.rows).searchsorted(ends)) for group in groups]
             if flagged_only:
                 places = [own[flags[own]] for own, (flags, _) in zip(places, self.treated, strict=True)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..arrays import Ints
 from ..charts import values
+from ..charts.scatter import scatter
 from ..experiment import Experiment
 from ..inference.health import no_variation
 from ..outliers.cautions import recipe_cautions
@@ -40,7 +41,7 @@ class Exploration:
             blocks.table(tables.groups(groups, experiment.is_rate), "Each group before and after treatment"),
             [values.boxes(groups, bins, metric, outside)],
             [
-                values.scatter(fit, scatter_rows[index], groups[index], index, bins, metric)
+                scatter(fit, scatter_rows[index], groups[index], index, bins, metric)
                 for index, fit in enumerate(fits)
             ],
         )

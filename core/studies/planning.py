@@ -50,6 +50,7 @@ class Plan:
     goal: Goal
     difference: float  # what the goal's lift does to the metric
     std: float  # for each user, such that the difference's variance is 2 * std**2 / users
+    step: float = 0  # 1 for a rate, whose exact test needs Fleiss's continuity correction
 
     def __post_init__(self) -> None:
         if not (self.std > 0 and self.difference):
@@ -67,20 +68,24 @@ class Plan:
         lifted = rate * (1 + goal.lift)
         if lifted > 1:
             raise InputError("That lift would take the rate past 100%.")
-        return cls(goal, lifted - rate, math.sqrt((rate * (1 - rate) + lifted * (1 - lifted)) / 2))
+        return cls(goal, lifted - rate, math.sqrt((rate * (1 - rate) + lifted * (1 - lifted)) / 2), step=1)
 
     def power(self, users: float) -> float:
-        z = abs(self.difference) / self.std * math.sqrt(users / 2)
-        return NORMAL.cdf(z - self.goal.threshold) + NORMAL.cdf(-z - self.goal.threshold)
+        error = self.std * math.sqrt(2 / users)
+        needed = self.goal.threshold * error + self.step / users
+        return sum(NORMAL.cdf((sign * self.difference - needed) / error) for sign in (1, -1))
 
     @property
-    def _exact_users(self) -> float:
-        return 2 * ((self.goal.threshold + NORMAL.inv_cdf(self.goal.power)) * self.std / self.difference) ** 2
+    def _reach(self) -> float:
+        """The detectable difference times the square root of the users."""
+        return (self.goal.threshold + NORMAL.inv_cdf(self.goal.power)) * self.std * math.sqrt(2)
 
     @property
     def users(self) -> int:
-        """In each group."""
-        return max(math.ceil(self._exact_users), 2)
+        """In each group: the n at which reach / sqrt(n) + step / n equals the difference."""
+        gap = abs(self.difference)
+        root = (self._reach + math.sqrt(self._reach**2 + 4 * gap * self.step)) / (2 * gap)
+        return max(math.ceil(root**2), 2)
 
     @property
     def total_users(self) -> int:
@@ -93,7 +98,7 @@ class Plan:
     def detectable_lift(self, users: float) -> float:
         """The smallest lift that this many users in each group detect with the goal's power."""
         check_number("Users in each group", users, 1, 1e15)
-        return self.goal.lift * math.sqrt(self._exact_users / users)
+        return self.goal.lift * (self._reach / math.sqrt(users) + self.step / users) / abs(self.difference)
 
     def saving_over(self, other: Plan) -> float:
         return 1 - self.users / other.users

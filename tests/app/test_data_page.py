@@ -1,4 +1,5 @@
 import gc
+import re
 import weakref
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def labels(widgets) -> list[str]:
 
 def test_a_first_visit_is_one_click_from_a_result_and_shows_few_controls(app):
     assert "See the result" in labels(app.button)
-    assert app.dataframe[0].value["Mean"].tolist() == ["10.61", "11.62"]
+    assert re.findall(r'"Mean">([^<]*)', "".join(each.value for each in app.html)) == ["10.61", "11.62"]
     assert labels(app.selectbox) == ["Metric", "Group column", "Control", "Each row is"]
     assert not app.toggle
 

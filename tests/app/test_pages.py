@@ -149,4 +149,4 @@ def test_a_link_leaves_the_visitors_data_alone_and_lends_its_settings():
 
 def test_a_plan_from_typed_figures():
     app = open_page("plan", plan_source="rate", plan_lift=10.0, plan_daily=5000)
-    assert "You need 31,231 users in each group, 62,462 in all: about 13 days." in text(app)
+    assert "You need 31,630 users in each group, 63,260 in all: about 13 days." in text(app)

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from core import IQR, Bounds, Experiment, Group, Recipe, Settings, compare
-from core.charts import effects, values
+from core.charts import bootstrap, scatter
 from core.formats import number, p_value, percent
 from core.outliers.recipe import RAW
 from core.report import document, wording
@@ -31,7 +31,7 @@ def charts(parts):
 
 def explore(experiment, recipe, view="bulk"):
     return Exploration.of(
-        experiment, recipe, view, [values.scatter_rows(group) for group in experiment.groups]
+        experiment, recipe, view, [scatter.scatter_rows(group) for group in experiment.groups]
     )
 
 
@@ -134,9 +134,9 @@ def test_one_awkward_sample_can_be_explored(sample, view):
 def test_bootstrap_distributions_of_a_rate_have_no_gaps(random):
     control, test = random.random((2, 300)) < 0.3
     report = build_report(Experiment.of(control, test))
-    heights = effects.distributions(report, 0, compare(control, test).raw_draws, "raw")[0].figure["data"][0][
-        "y"
-    ]
+    heights = bootstrap.distributions(report, 0, compare(control, test).raw_draws, "raw")[0].figure["data"][
+        0
+    ]["y"]
     assert sum(heights) == pytest.approx(1)
     assert min(heights[len(heights) // 4 : -len(heights) // 4]) > 0
 

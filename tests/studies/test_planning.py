@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.power import NormalIndPower, TTestIndPower
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
@@ -20,9 +22,19 @@ def test_a_mean_agrees_with_statsmodels(power, confidence, variants):
     )
 
 
+@pytest.mark.parametrize(("rate", "lift"), [(0.5, 0.5), (0.2, 0.5)])
+def test_a_small_plan_for_a_rate_gives_the_exact_test_its_power(rate, lift):
+    n = Plan.for_rate(Goal(lift=lift), rate).users
+    control, test = np.ogrid[: n + 1, : n + 1]
+    wins = 2 * stats.hypergeom.sf(test - 1, 2 * n, control + test, n) <= 0.05
+    chances = stats.binom.pmf(control, n, rate) * stats.binom.pmf(test, n, rate * (1 + lift))
+    assert chances[wins].sum() == pytest.approx(0.8, abs=0.03)
+
+
 def test_a_rate_agrees_with_statsmodels():
     plan = Plan.for_rate(Goal(lift=0.1, daily_users=5000), 0.05)
-    assert plan.users == pytest.approx(samplesize_proportions_2indep_onetail(0.005, 0.05, 0.8), rel=0.001)
+    uncorrected = samplesize_proportions_2indep_onetail(0.005, 0.05, 0.8)
+    assert plan.users == pytest.approx(uncorrected + 2 / 0.005, rel=0.001)  # Fleiss's correction
     assert (plan.total_users, plan.days) == (2 * plan.users, 13)
 
 
