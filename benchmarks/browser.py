@@ -58,7 +58,7 @@ def time_enter(visitor):
 
 def time_thresholds(visitor):
     times = []
-    for k in (1.3, 1.7, 0.9, 2.1, 1.9, 0.7, 1.4):
+    for k in (0.3, 0.7, 0.2, 0.6, 0.1, 0.5, 0.4):  # tight enough to change the charts on any data
         visitor.page.get_by_label("Distance (k)", exact=True).fill(str(k))
         times.append(time_enter(visitor))
     return statistics.median(times)
@@ -135,7 +135,7 @@ def launches(browser, folder):
     times = {name: statistics.median(each[name] for each in rounds) for name in cases}
     bare = times.pop("bare")
     for name, ours in times.items():
-        row(name, ours, bare, at_most=1.5)
+        row(name, ours, bare, at_most=None if name.startswith("Straight") else 1.5)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..arrays import Ints
-from ..formats import counted, number
+from ..formats import counted, number, percent
 from .choices import quoted
 from .table import Sheet, Table
 

@@ -20,6 +20,7 @@ CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zer
 CAP_FEW_IN_TAIL = replace(CAP_LONG_TAIL, rule=IQR(k=2.2))
 CAP_FAR_VALUES = Recipe(IQR(k=3), "cap", scope="pooled", ignore_zeros=True)
 REMOVE_STRAYS = Recipe(IQR(k=1.1), "remove")
+REMOVE_FAR_STRAYS = Recipe(IQR(k=3), "remove")
 
 
 @dataclass(frozen=True)
@@ -44,24 +45,24 @@ def suggest(experiment: Experiment) -> Suggestion:
             f"The metric {shape} of high values, as revenue does. Those are likely real, so the largest are "
             "capped at one limit for all groups and no row is lost.",
         )
-    if not (mostly_zero or abs(skew) > SKEWED or _has_strays(samples)):
+    is_lopsided = mostly_zero or abs(skew) > SKEWED
+    removal = None if is_lopsided else _removal_of_strays(samples)
+    if not (is_lopsided or removal):
         return Suggestion(
             RAW, "The values are evenly spread and no more lie far out than chance explains, so all are kept."
         )
-    if mostly_zero or abs(skew) > SKEWED or any(_has_tied_quartile(sample) for sample in samples):
+    # Repeated zeros are users who did nothing, and a bell's fences would take them for strays.
+    has_zeros = pooled.count_equal(0) >= max(5, 0.005 * pooled.size)
+    if removal is None or has_zeros or any(_has_tied_quartile(sample) for sample in samples):
         return Suggestion(
             CAP_FAR_VALUES,
-            (
-                "The metric is lopsided or often tied, so only far values are capped, "
-                "at the same limits for all groups."
-            ),
+            "The metric is lopsided or often tied, so only far values are capped, "
+            "at the same limits for all groups.",
         )
     return Suggestion(
-        REMOVE_STRAYS,
-        (
-            "The values form a bell shape with strays far from it, so the strays are removed, "
-            "each group by its own fences."
-        ),
+        removal,
+        "The values form a bell shape with strays far from it, so the strays are removed, "
+        "each group by its own fences.",
     )
 
 
@@ -102,17 +103,19 @@ def _has_little_below_zero(pooled: Sample) -> bool:
     return bool(few and -pooled.minimum <= CAP_LONG_TAIL.fit_fences(pooled)[1])
 
 
-def _has_strays(samples: Sequence[Sample]) -> bool:
+def _removal_of_strays(samples: Sequence[Sample]) -> Recipe | None:
+    """Tight fences cost clean values, so they are used only when strays crowd the bell's edge."""
+
     def beyond(k: float) -> int:
-        fences = [IQR(k).fences(sample) for sample in samples]
-        return sum(
-            s.count_below(lower) + s.count_above(upper)
-            for s, (lower, upper) in zip(samples, fences, strict=True)
-        )
+        fences = [(sample, *IQR(k).fences(sample)) for sample in samples]
+        return sum(sample.count_below(lower) + sample.count_above(upper) for sample, lower, upper in fences)
 
     # Small samples place their quartiles loosely, which adds about half a value each.
     expected = sum(NORMAL_SHARE_BEYOND_FENCES * sample.size + 0.5 for sample in samples)
-    return beyond(3) > 0 or beyond(1.5) > expected + 3.5 * math.sqrt(expected)
+    far = beyond(3)
+    if beyond(1.5) - far > 1.2 * expected + 2 * math.sqrt(expected):
+        return REMOVE_STRAYS
+    return REMOVE_FAR_STRAYS if far else None
 
 
 def _has_tied_quartile(sample: Sample) -> bool:

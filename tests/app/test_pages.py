@@ -150,3 +150,7 @@ def test_a_link_leaves_the_visitors_data_alone_and_lends_its_settings():
 def test_a_plan_from_typed_figures():
     app = open_page("plan", plan_source="rate", plan_lift=10.0, plan_daily=5000)
     assert "You need 31,630 users in each group, 63,260 in all: about 13 days." in text(app)
+
+
+def test_a_rate_is_a_percentage_on_the_data_page():
+    assert ">33.33%<" in text(open_page("data", dataset("group,bought\na,yes\na,no\na,no\nb,yes\nb,no\n")))

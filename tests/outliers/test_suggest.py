@@ -3,9 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import Experiment, compare, suggest
+from core import Experiment, compare, suggest, treat
 from core.outliers.recipe import RAW
-from core.outliers.suggest import CAP_FAR_VALUES, CAP_LONG_TAIL, REMOVE_STRAYS
+from core.outliers.suggest import (
+    CAP_FAR_VALUES,
+    CAP_FEW_IN_TAIL,
+    CAP_LONG_TAIL,
+    REMOVE_FAR_STRAYS,
+    REMOVE_STRAYS,
+)
 
 SHAPES = {
     "rate": (lambda r: r.random(2000) < 0.02, RAW),
@@ -13,7 +19,10 @@ SHAPES = {
     "price tiers": (lambda r: r.choice([0, 9.99, 99], 2000, p=[0.9, 0.09, 0.01]), RAW),
     "counts": (lambda r: r.poisson(3, 2000), RAW),
     "clean": (lambda r: r.normal(10, 3, 2000), RAW),
-    "strays": (lambda r: np.append(r.normal(10, 3, 2000), 1e6), REMOVE_STRAYS),
+    "one far stray": (lambda r: np.append(r.normal(10, 3, 2000), 1e6), REMOVE_FAR_STRAYS),
+    "near strays": (lambda r: np.append(r.normal(10, 3, 2000), r.uniform(20, 24, 60)), REMOVE_STRAYS),
+    "a bell and some zeros": (lambda r: r.normal(100, 10, 2000) * (r.random(2000) > 0.03), CAP_FAR_VALUES),
+    "few buyers": (lambda r: r.lognormal(3, 1, 2000) * (np.arange(2000) < 30), CAP_FEW_IN_TAIL),
     "revenue": (lambda r: r.lognormal(3, 1, 2000), CAP_LONG_TAIL),
     "mostly zero": (lambda r: r.lognormal(3, 1, 2000) * (r.random(2000) < 0.05), CAP_LONG_TAIL),
     "refunds": (lambda r: r.lognormal(3, 1, 2000) * r.choice([-0.1, 1], 2000, p=[0.02, 0.98]), CAP_LONG_TAIL),
@@ -33,3 +42,13 @@ def test_the_recipe_fits_the_shape(shape, random):
 @given(*[st.lists(st.integers(-3, 8) | st.integers(-50, 5000), min_size=1, max_size=60)] * 2)
 def test_swapping_the_groups_changes_nothing(control, test):
     assert suggest(Experiment.of(control, test)) == suggest(Experiment.of(test, control))
+
+
+def test_the_four_planted_outliers_are_found():
+    values = np.append(np.random.RandomState(42).normal(100, 50, 50), [-45, 250, 300, -70])
+    assert treat(values).is_outlier[-4:].all()
+
+
+def test_large_clean_samples_are_left_alone(random):
+    for _ in range(10):
+        assert suggest(Experiment.of(*random.normal(50, 5, (2, 100_000)))).recipe == RAW
