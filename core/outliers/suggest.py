@@ -15,6 +15,7 @@ FEW_VALUES = 20
 FEW_IN_TAIL = 100  # non-zero values; fewer place their quartiles too loosely for a tight cap
 SKEWED = 0.2  # decile skewness: 0 for a bell curve, 0.57 for a lognormal with sigma 1
 NORMAL_SHARE_BEYOND_FENCES = 0.007  # of a bell curve, outside Tukey's 1.5 IQR
+NORMAL_SHARE_FAR_OUT = 2.3e-6  # outside 3 IQR
 
 CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
 CAP_FEW_IN_TAIL = replace(CAP_LONG_TAIL, rule=IQR(k=2.2))
@@ -115,7 +116,8 @@ def _removal_of_strays(samples: Sequence[Sample]) -> Recipe | None:
     far = beyond(3)
     if beyond(1.5) - far > 1.2 * expected + 2 * math.sqrt(expected):
         return REMOVE_STRAYS
-    return REMOVE_FAR_STRAYS if far else None
+    by_chance = NORMAL_SHARE_FAR_OUT * sum(sample.size for sample in samples)
+    return REMOVE_FAR_STRAYS if far > 8 * by_chance or beyond(5) else None
 
 
 def _has_tied_quartile(sample: Sample) -> bool:
