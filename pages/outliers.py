@@ -35,9 +35,9 @@ with pictures, show.refusals():
         "Treating the values", (recipe, view), lambda _: Exploration.of(experiment, recipe, view, rows)
     )
     why = (
-        f"This is the suggested method. {suggestion.reason}"
+        f"The suggested method is “{recipe.label()}”. {suggestion.reason}"
         if recipe == suggestion.recipe
-        else f"{recipe.label()}."
+        else f"Your method is “{recipe.label()}”."
     )
     lead.html(blocks.paragraph(seen.sentence, "lead") + blocks.paragraph(why) + blocks.notices(seen.notices))
     show.parts(seen.parts)

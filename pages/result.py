@@ -9,7 +9,7 @@ loaded = page.begin("Result")
 
 report = None
 answer = st.container()
-with st.expander("Confidence level and other settings", icon=":material/tune:"):
+with st.expander("Confidence level, lower is better and other settings", icon=":material/tune:"):
     controls.settings()
 with answer, show.refusals():
     report = results.report()
@@ -22,7 +22,7 @@ if report is None:
 sharing = st.expander("Share", icon=":material/share:", key="sharing", on_change="rerun")
 if sharing.open:
     with sharing, show.refusals():
-        share.panel(results.with_scores(results.with_segments(report)))
+        share.panel(results.to_share(report))
 
 show.parts(document.figures(report))
 

@@ -10,7 +10,7 @@ from core.studies.segments import FENCES, default_fences
 from . import controls, data_state, results, show, state
 from .text import literal
 
-FIRST_SCORED = 5
+FIRST_SCORED = 4
 
 
 def distributions(report: Report) -> None:
@@ -59,12 +59,12 @@ def scorecard(report: Report) -> None:
     loaded = state.dataset()
     chosen = [
         name
-        for name in st.session_state.get("scorecard", loaded.metrics[:FIRST_SCORED])
+        for name in st.session_state.get("scorecard", loaded.likely_outcomes[:FIRST_SCORED])
         if name in loaded.metrics
     ]
     st.session_state["scorecard"] = chosen
     st.multiselect("Metrics", loaded.metrics, max_selections=20, **controls.kept("scorecard", chosen))
-    st.caption("These go into the shared report.")
+    st.toggle("Include these in the shared report", **controls.kept("share_scorecard", False))
     if refusal := data_state.take_refusal():
         show.error(refusal)
     if chosen:

@@ -105,6 +105,10 @@ def with_scores(base: Report) -> Report:
     )
 
 
+def to_share(base: Report) -> Report:
+    return with_segments(with_scores(base) if st.session_state.get("share_scorecard") else base)
+
+
 def parts(variant: int) -> Parts:
     own = analysis()
     return state.remember(("parts", own.recipe, variant), lambda: split_difference(own, variant + 1))

@@ -70,7 +70,7 @@ def panel(report: Report) -> None:
 def _link(report: Report) -> None:
     address = link.to_link(report, st.session_state.get("public_address") or _own_address())
     with st.container(key="share_link"):
-        st.code(address, language=None)
+        st.code(address, language=None, wrap_lines=True)
     if link.is_local(address):
         st.warning(
             "Others cannot open this address, as it points to your own computer. Send the HTML file, "

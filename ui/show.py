@@ -14,9 +14,15 @@ from core.report.model import Report
 
 from .text import literal
 
+# No one primary colour reads both as text on the dark background and as a button under white text.
+SELECTED_TEXT = """
+[role=tab][aria-selected=true] p, button[role=radio][aria-checked=true] p {
+  color: light-dark(#0b6ba8, #7cc0f0);
+}"""
+
 
 def style() -> None:
-    st.html(f"<style>{blocks.STYLE}</style>")
+    st.html(f"<style>{blocks.STYLE}{SELECTED_TEXT}</style>")
 
 
 def sentence(text: str, kind: str = "text") -> None:

@@ -14,7 +14,7 @@ Answer = TypeVar("Answer")
 
 MOST_REMEMBERED = 80
 # Choices that name a column or a group, and so mean nothing for another file.
-ABOUT_ONE_FILE = ("segment", "scorecard", "split", "variant", "date_column", "day_order")
+ABOUT_ONE_FILE = ("segment", "scorecard", "share_scorecard", "split", "variant", "date_column", "day_order")
 
 
 def dataset() -> Dataset:

@@ -190,6 +190,7 @@ def mean_shift(report: Report) -> Chart:
     far = np.abs(values) > 100 * (np.abs(values[:, 1]).max() or np.inf)
     low, high = float(values[~far].min()), float(values[~far].max())
     margin = 0.2 * (high - low) or 0.1 * abs(high) or 1
+    heights = np.where(values.argsort(axis=0).argsort(axis=0) % 2, "top", "bottom")  # neighbours' labels part
     traces: list[dict[str, Any]] = []
     for index, (name, pair) in enumerate(zip(report.names, values.tolist(), strict=True)):
         traces.append(
@@ -203,7 +204,10 @@ def mean_shift(report: Report) -> Chart:
                     units.level(value) + " (off scale)" * bool(off) + " "
                     for value, off in zip(pair, far[index], strict=True)
                 ],
-                "textposition": ["top right" if far[index, 0] else "middle left", "middle right"],
+                "textposition": [
+                    "bottom right" if far[index, 0] else f"{heights[index, 0]} left",
+                    f"{heights[index, 1]} right",
+                ],
                 "line": {"color": colour(index), "dash": "dot" if far[index, 0] else "solid"},
                 "marker": {"size": 11, "symbol": SYMBOLS[index % len(SYMBOLS)]},
                 "hoverinfo": "text+name",

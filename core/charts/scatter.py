@@ -21,6 +21,9 @@ def scatter_rows(group: Group) -> Ints:
     if len(values) <= ALL_POINTS_UP_TO:
         return np.arange(len(values))
     spaced = np.linspace(0, len(values) - 1, SCATTER_POINTS).astype(int)
+    if group.size / 2 < group.sample.count_equal(0) < group.size:  # the zeros will not be drawn
+        nonzero = np.flatnonzero(values)
+        spaced = nonzero[np.linspace(0, len(nonzero) - 1, SCATTER_POINTS).astype(int)]
     # In a frequency table each entry is a row; elsewhere each value is.
     entries = group.sample if group.counts is None else Sample.of(values)
     low, high = entries.value_at(np.array([EXTREME_POINTS, entries.size - 1 - EXTREME_POINTS]))

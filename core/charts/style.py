@@ -11,6 +11,7 @@ Figure = dict[str, Any]
 GROUP_COLOURS = ("#2F8AC9", "#DB7A12", "#14A07F", "#C76BA0", "#A39410", "#7A7FE0")
 GREY = "#858F99"
 FLAGGED = "#A855D8"
+DASHES = ("dot", "solid", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon")
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "displayModeBar": False, "responsive": True}
 

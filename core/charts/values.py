@@ -12,7 +12,7 @@ from ..outliers.recipe import RAW
 from ..outliers.treatment import fit_groups
 from ..report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Summary
 from ..sample import Sample
-from .style import GREY, Chart, axis, colour, figure, named_axis, outline, rule
+from .style import DASHES, GREY, Chart, axis, colour, figure, named_axis, outline, rule
 
 WHISKER_POINTS = 40  # at each end
 
@@ -22,6 +22,10 @@ def value_axis(bins: Bins, metric: str, *, margin: float = 0.02) -> dict[str, An
     return axis(
         metric, type="log" if bins.log else "linear", range=(np.log10(reach) if bins.log else reach).tolist()
     )
+
+
+def _share_axis(bins: Bins, **more: Any) -> dict[str, Any]:
+    return axis("Share of those drawn" if bins.without_zeros else "Share of values", is_rate=True, **more)
 
 
 def fence_lines(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
@@ -68,12 +72,12 @@ def overview(experiment: Experiment) -> Chart:
     bins = Bins.of(experiment, fits)
     groups = [GroupSummary.of(fit, bins) for fit in fits]
     traces = [
-        _outline(group.before, bins, group.name, colour(index), "solid" if index else "dot")
+        _outline(group.before, bins, group.name, colour(index), DASHES[index % len(DASHES)])
         for index, group in enumerate(groups)
     ]
     return Chart(
-        "The values, as read",
-        figure(traces, value_axis(bins, experiment.metric), axis("Share of values", is_rate=True), 260),
+        "Each group, before any treatment",
+        figure(traces, value_axis(bins, experiment.metric), _share_axis(bins), 260),
         f"Histograms of {experiment.metric} in each group, before any treatment.",
         _beyond_caption(Summary.of(experiment.pooled, bins, 1), bins),
     )
@@ -104,7 +108,7 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
     tallest = (
         max(max(summary.heights) for each in groups for summary in (each.before, each.after)) / SHARE_UNITS
     )
-    shares = axis("Share of values", is_rate=True, range=[-0.01 * tallest, 1.05 * tallest or 1])
+    shares = _share_axis(bins, range=[-0.01 * tallest, 1.05 * tallest or 1])
     return Chart(
         f"{group.name}: before and after",
         figure(traces, value_axis(bins, metric), shares, shapes=fence_lines(group, bins, "x")),

@@ -54,6 +54,19 @@ class Dataset:
         return tuple(name for name in self.table.names if name in found & shared or name in roles.values)
 
     @cached_property
+    def likely_outcomes(self) -> list[str]:
+        """The metrics in the order to offer them: this one, then by name, then from the last column back."""
+
+        def rank(name: str) -> tuple[bool, ...]:
+            return (
+                name not in self.roles.values,
+                names.mentions(name, names.EARLIER),
+                not names.mentions(name, names.METRIC),
+            )
+
+        return sorted(reversed(self.metrics), key=rank)
+
+    @cached_property
     def number_columns(self) -> tuple[str, ...]:
         """Every column of numbers, in case the metric was taken for an id."""
         return tuple(

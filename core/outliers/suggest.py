@@ -43,8 +43,8 @@ def suggest(experiment: Experiment) -> Suggestion:
         shape = "is often zero, with a long tail" if mostly_zero else "has a long tail"
         return Suggestion(
             CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL,
-            f"The metric {shape} of high values, as revenue does. Those are likely real, so the largest are "
-            "capped at one limit for all groups and no row is lost.",
+            f"The metric {shape} of high values, as revenue does. Those are likely real, so "
+            "any beyond one limit for all groups are capped, and no row is lost.",
         )
     is_lopsided = mostly_zero or abs(skew) > SKEWED
     removal = None if is_lopsided else _removal_of_strays(samples)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,6 +35,8 @@ class Boundary:
         if isinstance(recipe.rule, KNN):
             return cls._fit_neighbors(sample, recipe, recipe.rule)
         lower, upper, has_spread = recipe.fit_fences(sample)
+        if recipe.log and recipe.rule.fitted:
+            lower, upper = _tidied(lower, sample.count_below), _tidied(upper, sample.count_above)
         return cls(recipe, float(lower), float(upper), bool(has_spread))
 
     @classmethod
@@ -66,6 +69,12 @@ class Boundary:
         if self.singles is None or self.nearest_kept is None:
             return np.clip(outliers, self.lower, self.upper)
         return self.nearest_kept.take(self.singles.searchsorted(outliers), mode="clip")
+
+
+def _tidied(fence: float, count_beyond: Callable[[float], int]) -> float:
+    """A fence back from the log scale without its rounding error: a cap of 486, not 486.00000000005."""
+    rounded = float(f"{fence:.12g}")
+    return rounded if count_beyond(rounded) == count_beyond(fence) else fence
 
 
 @dataclass(frozen=True, eq=False)

@@ -181,6 +181,12 @@ def answer(report: Report, variant: int) -> Answer:
         if flagged
         else f"No value was changed, so this is also the raw result: {changes}."
     )
+    if report.covariate:
+        saved = percent(round(outcome.variance_saved or 0, 2))
+        details.append(
+            f"These figures are adjusted for {report.covariate}, "
+            f"which took out {saved} of the noise (variance)."
+        )
     if (agreement := report.agreement(variant)).chosen_in_minority:
         details.append(
             f"This method is in the minority: only {agreement.with_chosen} of {agreement.total} find this, "
@@ -235,8 +241,7 @@ def methods_sentence(report: Report) -> str:
         + f", seed {settings.seed}; a difference is clear only when a permutation test agrees.",
     ]
     if report.covariate:
-        saved = listed([percent(round(outcome.variance_saved or 0, 2)) for outcome in report.outcomes])
-        parts.append(f"Adjusted for {report.covariate} (CUPED), which saved {saved} of the variance.")
+        parts.append(f"Raw and treated means are adjusted for {report.covariate} (CUPED).")
     if len(report.outcomes) > 1:
         parts.append(
             f"Verdicts and p-values allow for {len(report.outcomes)} comparisons (Holm); "

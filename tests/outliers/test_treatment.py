@@ -122,3 +122,7 @@ def test_missing_values_leave_and_flags_keep_the_input_order(values):
 def test_bad_settings_name_their_cause(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+def test_a_log_cap_carries_no_rounding_error():
+    assert treat([6, 6, 20, 54, 54, 9000, 2, 6, 54], Recipe(IQR(1), "cap", log=True)).values.max() == 486
