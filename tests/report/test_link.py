@@ -1,5 +1,6 @@
 import json
 import random as plain_random
+import zlib
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -181,3 +182,8 @@ def test_local_addresses(report, address, local):
 def test_a_bad_base_address(report, address):
     with pytest.raises(InputError, match="must look like"):
         link.to_link(report, address)
+
+
+def test_the_dictionary_that_links_refer_to_is_unchanged():
+    words = (Path(link.__file__).parent / "link_words_1.txt").read_text(encoding="utf-8")
+    assert zlib.crc32(words.encode()) == 0xD2785761
