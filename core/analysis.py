@@ -80,10 +80,8 @@ class Analysis:
         if any(fit.flagged for fit in self.treated.fits):
             rates = compare_outlier_rates(self.experiment, self.recipe, self.settings.confidence)
             notices += [rate.sentence() for rate in rates if rate.significant]
-        for comparison in self.comparisons:
-            notices += health.effect_notices(
-                comparison.test, comparison.raw, comparison.treated, self.settings
-            )
+        for group, comparison in zip(self.experiment.groups[1:], self.comparisons, strict=True):
+            notices += health.effect_notices(group.label, comparison.raw, comparison.treated, self.settings)
             notices += comparison.notices
         notices += health.method_notices(self.raw, self.treated, self.settings)
         return tuple(dict.fromkeys(notices))

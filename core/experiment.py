@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Flags, Floats, Ints
 from .errors import InputError
+from .formats import group_label
 from .sample import Sample
 
 # Squares of larger values, summed over billions of rows and cubed for skewness, would overflow.
@@ -40,6 +41,10 @@ class Group:
         if not absent.any():
             return cls(name, numbers)
         return cls(name, numbers[~absent], rows=np.flatnonzero(~absent), missing=int(absent.sum()))
+
+    @property
+    def label(self) -> str:
+        return group_label(self.name)
 
     @cached_property
     def sample(self) -> Sample:

@@ -62,3 +62,8 @@ def from_percent(typed: float) -> float:
 
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def group_label(name: str) -> str:
+    """A group's name for use in a sentence, where a bare "2" would read as a figure."""
+    return f"Group {name}" if name.replace(".", "", 1).isdecimal() else name

@@ -83,7 +83,7 @@ with outputs, show.refusals():
             lambda _: plan_from_data(loaded.experiment, state.recipe(), goal, settings),
         )
         basis = (
-            f"From {loaded.experiment.metric} in {loaded.experiment.groups[0].name} of "
+            f"From {loaded.experiment.metric} in {loaded.experiment.groups[0].label} of "
             f"{loaded.table.title}. Method: {recipe.label()}."
         )
         show.sentence(

@@ -12,7 +12,7 @@ from .text import literal
 
 def headline(loaded: Dataset) -> None:
     experiment, example = loaded.experiment, loaded.table.example
-    groups = [f"{literal(group.name)} ({group.size:,})" for group in experiment.groups]
+    groups = [f"{literal(group.label)} ({group.size:,})" for group in experiment.groups]
     metric = f"**{literal(experiment.metric)}**{' per user' if loaded.choices.per == 'unit' else ''}"
     source = "a built-in example" if example else f"**{literal(loaded.table.title)}**"
     if groups[1:]:

@@ -13,7 +13,7 @@ from ..report.wording import Units
 from ..studies.findings import Span
 from ..studies.methods import Method
 from ..studies.segments import Segments
-from .style import GREY, SYMBOLS, Chart, Figure, axis, colour, figure, named_axis, rule, text
+from .style import FAINT, GREY, SYMBOLS, Chart, Figure, axis, colour, figure, named_axis, rule, text
 
 # An interval this many times wider than the usual one is cut at the axis, so that it flattens no other.
 FLATTENS = 12
@@ -110,10 +110,25 @@ def forest(rows: Sequence[Row], units: Units, title: str, least_height: int = 0)
         axis(title, is_rate=units.is_rate, range=[low, high], showgrid=False),
         named_axis([""] * len(rows), range=[len(rows) - 0.6, -0.9], showgrid=True),
         max(least_height, 90 + row_height * len(rows)),
-        shapes=[rule("x", 0, "no difference", dash="dot", left=-low < high)],
+        shapes=_zero_marks(len(rows), label_left=-low < high),
         annotations=labels,
         showlegend=False,
     )
+
+
+def _zero_marks(rows: int, *, label_left: bool) -> list[dict[str, Any]]:
+    """Zero is marked on each row, and only faintly between them, where it would strike through the labels."""
+    faint = rule("x", 0, "no difference", left=label_left) | {"line": {"color": FAINT, "width": 1}}
+    tick = {
+        "type": "line",
+        "x0": 0,
+        "x1": 0,
+        "ysizemode": "pixel",
+        "y0": -9,
+        "y1": 7,
+        "line": {"color": GREY},
+    }
+    return [faint, *(tick | {"yanchor": row} for row in range(rows))]
 
 
 def intervals(report: Report) -> Chart:
@@ -190,7 +205,8 @@ def mean_shift(report: Report) -> Chart:
     far = np.abs(values) > 100 * (np.abs(values[:, 1]).max() or np.inf)
     low, high = float(values[~far].min()), float(values[~far].max())
     margin = 0.2 * (high - low) or 0.1 * abs(high) or 1
-    heights = np.where(values.argsort(axis=0).argsort(axis=0) % 2, "top", "bottom")  # neighbours' labels part
+    ranks = values.argsort(axis=0).argsort(axis=0)  # the outermost labels move outward, away from the others
+    heights = np.select([ranks == 0, ranks == len(values) - 1], ["bottom", "top"], "middle")
     traces: list[dict[str, Any]] = []
     for index, (name, pair) in enumerate(zip(report.names, values.tolist(), strict=True)):
         traces.append(

@@ -67,7 +67,7 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
     if len(rows) < len(fit.group.values):
         caption += f" Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows."
     return Chart(
-        f"{summary.name}: the flagged values",
+        f"{summary.label}: the flagged values",
         figure(
             traces,
             axis("Position in the group"),
@@ -76,7 +76,7 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
             showlegend=True,
         ),
         (
-            f"The values of {metric} in {summary.name} in their order, "
+            f"The values of {metric} in {summary.label} in their order, "
             f"with the {summary.flagged:,} flagged ones as crosses."
         ),
         caption.strip(),

@@ -49,7 +49,7 @@ def sweep(report: Report, steps: Sequence[Method], variant: int) -> Chart:
         f"{report.names[variant + 1]} minus {report.names[0]}, from loose to strict",
         figure(
             [_with_intervals(range(len(steps)), spans, "Treated", colour(variant + 1), units)],
-            named_axis(labels, 14),
+            named_axis(labels, 60),
             axis("Difference", is_rate=report.is_rate, range=interval_range(spans)),
             380,
             shapes=[

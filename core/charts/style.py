@@ -10,6 +10,7 @@ Figure = dict[str, Any]
 # After Okabe and Ito's colour-blind-safe set, at a lightness that reads on white and on near-black.
 GROUP_COLOURS = ("#2F8AC9", "#DB7A12", "#14A07F", "#C76BA0", "#A39410", "#7A7FE0")
 GREY = "#858F99"
+FAINT = "rgba(133, 143, 153, 0.25)"
 FLAGGED = "#A855D8"
 DASHES = ("dot", "solid", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon")

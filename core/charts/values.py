@@ -72,12 +72,12 @@ def overview(experiment: Experiment) -> Chart:
     bins = Bins.of(experiment, fits)
     groups = [GroupSummary.of(fit, bins) for fit in fits]
     traces = [
-        _outline(group.before, bins, group.name, colour(index), DASHES[index % len(DASHES)])
+        _outline(group.before, bins, group.label, colour(index), DASHES[index % len(DASHES)])
         for index, group in enumerate(groups)
     ]
     return Chart(
         "Each group, before any treatment",
-        figure(traces, value_axis(bins, experiment.metric), _share_axis(bins), 260),
+        figure(traces, value_axis(bins, experiment.metric), _share_axis(bins)),
         f"Histograms of {experiment.metric} in each group, before any treatment.",
         _beyond_caption(Summary.of(experiment.pooled, bins, 1), bins),
     )
@@ -110,10 +110,10 @@ def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: st
     )
     shares = _share_axis(bins, range=[-0.01 * tallest, 1.05 * tallest or 1])
     return Chart(
-        f"{group.name}: before and after",
+        f"{group.label}: before and after",
         figure(traces, value_axis(bins, metric), shares, shapes=fence_lines(group, bins, "x")),
         (
-            f"Histogram of {metric} in {group.name}: "
+            f"Histogram of {metric} in {group.label}: "
             f"{group.flagged:,} of {group.before.size:,} values are flagged."
         ),
         _beyond_caption(group.before, bins),
@@ -146,7 +146,7 @@ def boxes(
             ("after", group.after.box, colour(index)),
         ):
             row = len(labels)
-            labels.append(f"{group.name}, {when}")
+            labels.append(f"{group.label}, {when}")
             if box is None:
                 continue
             parts = {

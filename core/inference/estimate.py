@@ -50,7 +50,7 @@ class Estimate:
         shapes = tuple(Shape.of(fit.treated(), settings.quantile) for fit in fits)
         for fit, shape in zip(fits, shapes, strict=True):
             if shape.size < 2:
-                raise InputError(f"This recipe leaves only one value in {fit.group.name}. Widen the fences.")
+                raise InputError(f"This recipe leaves only one value in {fit.group.label}. Widen the fences.")
         stretches = (1.0,) * len(fits)
         if isinstance(recipe.rule, KNN) and any(fit.flagged for fit in fits):
             stretches = refit_stretches(fits, recipe, recipe.rule, settings)

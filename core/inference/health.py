@@ -25,11 +25,11 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
     for group in experiment.groups:
         if group.sample.size < 2:
             raise InputError(
-                f"{group.name} has only one value. A comparison needs at least two in each group."
+                f"{group.label} has only one value. A comparison needs at least two in each group."
             )
         if group.unit_count < 2:
             raise InputError(
-                f"{group.name} has only one user. A comparison needs at least two in each group."
+                f"{group.label} has only one user. A comparison needs at least two in each group."
             )
     if settings.split is not None and len(settings.split) != len(experiment.groups):
         raise InputError(
@@ -39,7 +39,7 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
 
 
 def missing_notices(groups: tuple[Group, ...]) -> Iterator[str]:
-    if gaps := [f"{group.missing:,} in {group.name}" for group in groups if group.missing]:
+    if gaps := [f"{group.missing:,} in {group.label}" for group in groups if group.missing]:
         yield f"Missing values were left out: {listed(gaps)}."
 
 
@@ -50,7 +50,7 @@ def no_variation(experiment: Experiment) -> Iterator[str]:
             "so there is nothing to compare."
         )
     elif constant := [
-        group.name for group in experiment.groups if group.sample.minimum == group.sample.maximum
+        group.label for group in experiment.groups if group.sample.minimum == group.sample.maximum
     ]:
         yield (
             f"No variation in {listed(constant)}: every value is the same, so the interval may be too narrow."
@@ -108,7 +108,7 @@ def _skew_notices(raw: Estimate, treated: Estimate) -> Iterator[str]:
             needed = VALUES_PER_SQUARED_SKEWNESS * shape.skewness**2
             if abs(shape.skewness) > 1 and shape.size < needed:
                 yield (
-                    f"{fit.group.name} is small for data this skewed: "
+                    f"{fit.group.label} is small for data this skewed: "
                     f"it has {shape.size:,} values, and about "
                     f"{number(float(f'{needed:.2g}'))} would be safe. Read the {which} as approximate."
                 )
@@ -150,7 +150,7 @@ def covariate_notices(
     if covariates is None:
         return
     name, observed = (
-        experiment.groups[variant].name,
+        experiment.groups[variant].label,
         covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean(),
     )
     if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:

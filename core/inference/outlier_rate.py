@@ -67,7 +67,7 @@ def compare_rates(fits: Sequence[Fit], confidence: float) -> list[RateComparison
     """Newcombe's interval (1998) and the score test with continuity correction, Holm-adjusted."""
     clustering = _design_effect(fits)
     control, *tests = (
-        Rate(f.group.name, f.flagged, f.flagged / f.group.size, f.group.size / clustering) for f in fits
+        Rate(f.group.label, f.flagged, f.flagged / f.group.size, f.group.size / clustering) for f in fits
     )
     z = NORMAL.inv_cdf((1 + confidence) / 2)
     control_below, control_above = _wilson_margins(control, z)

@@ -16,7 +16,7 @@ def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Itera
         return
 
     def where(test: Callable[[Fit], object]) -> str:
-        names = [fit.group.name for fit in fits if test(fit)]
+        names = [fit.group.label for fit in fits if test(fit)]
         return listed(names) if names else ""
 
     sizes = [
@@ -82,7 +82,7 @@ def _large_shares(fits: Sequence[Fit], recipe: Recipe) -> Iterator[str]:
     size, noun = base(worst)
     if worst.flagged > max(LARGE_SHARE * size, 1):
         yield (
-            f"{percent(worst.flagged / size)} of the {noun} in {worst.group.name} were "
+            f"{percent(worst.flagged / size)} of the {noun} in {worst.group.label} were "
             f"{TREATMENTS[recipe.treatment].done}. "
             "So large a share is part of the data, not a few outliers."
         )
@@ -99,8 +99,9 @@ def _uneven_cuts(fits: Sequence[Fit]) -> Iterator[str]:
         error = (expected * spared.size / (cut.size + spared.size)) ** 0.5
         if many / cut.size > 2 * few / spared.size and many - expected > 3 * error + 1:
             yield (
-                f"The pooled fences cut {percent(many / cut.size)} of {cut.name} on the {side} side but only "
-                f"{percent(few / spared.size)} of {spared.name}, which can shrink a real difference. "
+                f"The pooled fences cut {percent(many / cut.size)} of {cut.label} on the {side} "
+                "side but only "
+                f"{percent(few / spared.size)} of {spared.label}, which can shrink a real difference. "
                 "Compare with each group's own fences."
             )
             return
@@ -117,7 +118,7 @@ def _untreated_extremes(fits: Sequence[Fit], side: str) -> Iterator[str]:
         )
         if count and extreme != 0:
             yield (
-                f"{fit.group.name} has {counted(int(count), 'extreme value')} on the {word} side, "
+                f"{fit.group.label} has {counted(int(count), 'extreme value')} on the {word} side, "
                 "which this recipe "
                 f"leaves untreated, as far out as {number(extreme)}."
             )

@@ -104,7 +104,7 @@ class Fit:
     def kept(self) -> Sample:
         flags = self._sorted_flags()
         if flags.all():
-            raise InputError(f"This recipe flags every value in {self.group.name}. Widen the fences.")
+            raise InputError(f"This recipe flags every value in {self.group.label}. Widen the fences.")
         return self.group.sample.select(~flags)
 
     def outliers(self) -> Sample:

@@ -87,7 +87,8 @@ class Report:
 
     @property
     def names(self) -> list[str]:
-        return [group.name for group in self.groups]
+        """As sentences and charts give them."""
+        return [group.label for group in self.groups]
 
     @property
     def variants(self) -> range:

@@ -35,8 +35,8 @@ def to_json(report: Report, **more: Any) -> str:
         "bins": asdict(report.bins),
         "comparisons": [
             {
-                "control": report.names[0],
-                "test": report.names[variant + 1],
+                "control": report.groups[0].name,
+                "test": report.groups[variant + 1].name,
                 "answer": str(wording.answer(report, variant)),
             }
             | asdict(report.outcomes[variant])

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..experiment import Experiment
+from ..formats import group_label
 from ..outliers.rules import IQR
 from ..outliers.treatment import Fit
 from ..sample import Sample
@@ -162,6 +163,10 @@ class GroupSummary:
     upper: float | None
     before: Summary
     after: Summary
+
+    @property
+    def label(self) -> str:
+        return group_label(self.name)
 
     @classmethod
     def of(cls, fit: Fit, bins: Bins) -> GroupSummary:

@@ -39,7 +39,7 @@ def groups(summaries: Sequence[GroupSummary], is_rate: bool) -> Table:
     units = Units(is_rate)
     return [
         {
-            "Group": f"{group.name}, {when}",
+            "Group": f"{group.label}, {when}",
             "Values": f"{summary.size:,}",
             "Flagged": f"{group.flagged:,} ({percent(group.flagged / summary.size)})"
             if when == "before"

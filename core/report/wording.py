@@ -123,7 +123,7 @@ def answer(report: Report, variant: int) -> Answer:
         wins = (outcome.verdict == "lower") == report.lower_is_better
         size = (units.change(treated.difference) if treated.lift is None else lift(treated.lift)).lstrip("+−")
         tone, verb = ("good", "beats") if wins else ("bad", "does worse than")
-        headline = f"{test.name} {verb} {control.name}: {measure(report)} is {size} {outcome.verdict}"
+        headline = f"{test.label} {verb} {control.label}: {measure(report)} is {size} {outcome.verdict}"
         headline += (
             f" with outliers {done}" * bool(flagged) + ", and lower is better" * report.lower_is_better + "."
         )
@@ -136,7 +136,7 @@ def answer(report: Report, variant: int) -> Answer:
     elif outcome.verdict == "depends_on_outliers":
         tone, headline = (
             "caution",
-            f"Whether {test.name} differs from {control.name} depends on the outliers.",
+            f"Whether {test.label} differs from {control.label} depends on the outliers.",
         )
         then = (
             f"it is clearly {DIRECTIONS[treated.direction]}"
@@ -145,13 +145,13 @@ def answer(report: Report, variant: int) -> Answer:
         )
         details = [
             f"With every value kept, {measure(report)} is clearly {DIRECTIONS[raw.direction]} in "
-            f"{test.name}; with outliers "
+            f"{test.label}; with outliers "
             f"{done}, {then} ({plausible}). Look at the extreme values before deciding."
         ]
     else:
         tone, headline = (
             "neutral",
-            f"No clear difference between {test.name} and {control.name} in {measure(report)}.",
+            f"No clear difference between {test.label} and {control.label} in {measure(report)}.",
         )
         details = [
             f"A true change anywhere from {plausible} is still plausible ({confidence(report)} confidence)."
@@ -190,7 +190,7 @@ def answer(report: Report, variant: int) -> Answer:
     if (agreement := report.agreement(variant)).chosen_in_minority:
         details.append(
             f"This method is in the minority: only {agreement.with_chosen} of {agreement.total} find this, "
-            f"while {agreement.agreeing} find {_finding(test.name, agreement.direction)}."
+            f"while {agreement.agreeing} find {_finding(test.label, agreement.direction)}."
         )
     return Answer(tone, headline, tuple(details))
 

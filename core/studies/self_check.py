@@ -44,7 +44,7 @@ def count_false_winners(
 ) -> FalseWinners:
     control = experiment.groups[0]
     if control.unit_count < FEWEST_USERS:
-        raise InputError(f"{control.name} is too small to split: the check needs {FEWEST_USERS} users.")
+        raise InputError(f"{control.label} is too small to split: the check needs {FEWEST_USERS} users.")
     if control.units is not None:
         control = replace(control, units=user_codes(control))
     random = np.random.default_rng(settings.seed)

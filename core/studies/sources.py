@@ -144,6 +144,8 @@ def _cheapest(
         return None
     counts = places[places.sum(axis=1).argmin()]
     taken = tuple(
-        (group.name, end, int(count)) for group, end, count in zip(groups, ends, counts, strict=True) if count
+        (group.label, end, int(count))
+        for group, end, count in zip(groups, ends, counts, strict=True)
+        if count
     )
     return Removal(taken[::-1], float(differences[tuple(counts)]))

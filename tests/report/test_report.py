@@ -13,6 +13,7 @@ from core.report import document, wording
 from core.report.build import build_report
 from core.report.exploration import Exploration
 from core.report.html_file import to_html
+from core.report.plain import to_json
 from core.report.summary import SHARE_UNITS, VIEWS, Box
 from core.sample import Sample
 
@@ -148,3 +149,10 @@ def test_users_text_stays_text_in_charts_and_the_html_file():
     assert name not in to_html(report)
     for chart in charts(document.whole(report)):
         assert "<b>" not in str(go.Figure(chart.figure).to_dict())
+
+
+def test_a_numbered_group_is_not_taken_for_a_figure(order_values):
+    groups = tuple(Group(name, values) for name, values in zip("12", order_values, strict=True))
+    report = build_report(Experiment("revenue", groups), settings=QUICK)
+    assert wording.answer(report, 0).headline.startswith("Group 2 beats Group 1")
+    assert json.loads(to_json(report))["comparisons"][0]["test"] == "2"
