@@ -48,7 +48,7 @@ def with_details(frame: pd.DataFrame) -> bytes:
     """About 100 MB, with repeat users and further columns."""
     random, rows = np.random.default_rng(1), len(frame)
     user = random.integers(rows // 2, size=rows)
-    days = np.datetime_as_string(np.datetime64("2025-01-01") + np.arange(60))
+    days = np.datetime_as_string(np.datetime64("2025-01-01") + np.arange(60).astype("timedelta64[D]"))
     return clean(
         frame.assign(
             user_id=user + 10_000_000,

@@ -34,7 +34,7 @@ def write_csv(path, rows, kind="continuous", seed=0, *, wide=False):
         "revenue": np.round(KINDS[kind](random, rows), 6),
     }
     if wide:
-        columns["date"] = np.datetime64("2026-03-02") + random.integers(0, 28, rows)
+        columns["date"] = np.datetime64("2026-03-02") + random.integers(0, 28, rows).astype("timedelta64[D]")
         columns["country"] = pa.array(["DE", "FR", "US", "BR"]).take(random.integers(0, 4, rows))
         columns["spend_before"] = np.round(random.lognormal(3, 1, rows), 2)
     pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))

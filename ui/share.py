@@ -5,10 +5,10 @@ import re
 
 import streamlit as st
 
-from core.report import link, wording
+from core.report import link
 from core.report.html_file import to_html
 from core.report.model import LONGEST_NOTE, LONGEST_TITLE, Report
-from core.report.plain import to_json
+from core.report.plain import chat_summary, to_json
 
 from . import controls, show
 
@@ -64,7 +64,7 @@ def panel(report: Report) -> None:
             icon=":material/download:",
         )
     show.sentence("A summary to paste into chat", "label")
-    st.code(wording.chat_summary(report), language=None, wrap_lines=True)
+    st.code(chat_summary(report), language=None, wrap_lines=True)
 
 
 def _link(report: Report) -> None:

@@ -15,7 +15,7 @@ from ..studies.planning import Plan
 from ..studies.self_check import FalseWinners
 from ..studies.sources import Parts
 from ..studies.timeline import Timeline
-from .effects import interval_range
+from .forest import interval_range
 from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, rule, text
 
 

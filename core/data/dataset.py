@@ -64,7 +64,7 @@ class Dataset:
                 not names.mentions(name, names.METRIC),
             )
 
-        return sorted(reversed(self.metrics), key=rank)
+        return sorted(self.metrics[::-1], key=rank)
 
     @cached_property
     def number_columns(self) -> tuple[str, ...]:

@@ -55,7 +55,9 @@ def _mostly_zero() -> Columns:
         return np.round(buys * random.lognormal(3.2 + 0.5 * appetite, 0.8), 2)
 
     revenue = spending(np.where(is_test, 0.072, 0.06))
-    dates = np.datetime_as_string(np.datetime64("2025-03-03") + np.arange(days)).tolist()
+    dates = np.datetime_as_string(
+        np.datetime64("2025-03-03") + np.arange(days).astype("timedelta64[D]")
+    ).tolist()
     return _two_groups(revenue[:size], revenue[size:], "revenue") | {
         "date": cells.coded(dates, random.randint(days, size=2 * size)),
         "device": cells.coded(

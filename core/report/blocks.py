@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from .answer import Answer
 from .tables import Table
-from .wording import Answer
 
 STYLE = (Path(__file__).parent / "blocks.css").read_text(encoding="utf-8")
 MARKS = {"good": "✓", "bad": "✕", "neutral": "≈", "info": "i", "caution": "!"}

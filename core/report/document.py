@@ -6,13 +6,14 @@ from ..charts import effects, values
 from ..charts.style import Chart
 from ..studies.segments import FENCES, Segments
 from . import blocks, tables, wording
+from .answer import answer
 from .model import Report
 
 Part = str | list[Chart]
 
 
 def decision(report: Report) -> Iterator[Part]:
-    yield "".join(blocks.answer(wording.answer(report, variant)) for variant in report.variants)
+    yield "".join(blocks.answer(answer(report, variant)) for variant in report.variants)
     if report.note:
         yield blocks.paragraph("The analyst's note", "label") + blocks.paragraph(report.note, "note")
     if report.notices:

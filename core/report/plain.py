@@ -1,4 +1,4 @@
-"""A report as JSON for programs, and as text for a terminal."""
+"""A report as JSON for programs, and as text for a terminal or a chat."""
 
 import json
 import textwrap
@@ -7,6 +7,7 @@ from typing import Any
 
 from ..outliers.recipe import Recipe
 from . import tables, wording
+from .answer import answer
 from .model import Report
 
 
@@ -37,7 +38,7 @@ def to_json(report: Report, **more: Any) -> str:
             {
                 "control": report.groups[0].name,
                 "test": report.groups[variant + 1].name,
-                "answer": str(wording.answer(report, variant)),
+                "answer": str(answer(report, variant)),
             }
             | asdict(report.outcomes[variant])
             | {
@@ -57,7 +58,7 @@ def to_json(report: Report, **more: Any) -> str:
 def to_text(report: Report) -> str:
     parts = [
         wording.title(report),
-        *(wrapped(str(wording.answer(report, variant))) for variant in report.variants),
+        *(wrapped(str(answer(report, variant))) for variant in report.variants),
     ]
     parts += [
         report.note,
@@ -88,3 +89,14 @@ def aligned(rows: tables.Table) -> str:
         "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
         for line in lines
     )
+
+
+def chat_summary(report: Report) -> str:
+    lines = [
+        wording.title(report),
+        *(str(answer(report, variant)) for variant in report.variants),
+        report.note,
+    ]
+    lines.append(" ".join(wording.agreement_sentence(report, variant) for variant in report.variants))
+    lines += [f"Note: {notice}" for notice in report.notices]
+    return "\n".join(line for line in [*lines, wording.methods_sentence(report)] if line)

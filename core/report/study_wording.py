@@ -11,9 +11,10 @@ from ..studies.self_check import FalseWinners
 from ..studies.sources import Fragility, Parts
 from ..studies.timeline import Timeline
 from . import wording
+from .answer import Answer
 from .model import Report
 from .tables import Table
-from .wording import Answer, Units
+from .wording import Units
 
 
 def agreement(report: Report, split: Parts, variant: int) -> Answer:
@@ -29,8 +30,10 @@ def agreement(report: Report, split: Parts, variant: int) -> Answer:
         ]
     if split.is_mostly_extremes:
         details.append(parts(report, split))
-    tone = "caution" if votes.chosen_in_minority or votes.agreeing < 0.75 * votes.total else "info"
-    return Answer(tone, wording.agreement_sentence(report, variant), tuple(details))
+    is_split = votes.chosen_in_minority or votes.agreeing < 0.75 * votes.total
+    return Answer(
+        "caution" if is_split else "info", wording.agreement_sentence(report, variant), tuple(details)
+    )
 
 
 def sweep(report: Report, steps: Sequence[Method], variant: int) -> str:

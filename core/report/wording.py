@@ -102,100 +102,7 @@ def flagged_sentence(groups: Sequence[GroupSummary], recipe: Recipe) -> str:
     )
 
 
-@dataclass(frozen=True)
-class Answer:
-    tone: str  # good, bad, neutral, caution or info
-    headline: str
-    details: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return " ".join([self.headline, *self.details])
-
-
-def answer(report: Report, variant: int) -> Answer:
-    outcome, units = report.outcomes[variant], Units(report.is_rate)
-    control, test = report.groups[0], report.groups[variant + 1]
-    raw, treated, flagged = outcome.raw, outcome.treated, control.flagged + test.flagged
-    done = TREATMENTS[report.recipe.treatment].done
-    plausible = lift_interval(treated) or units.interval(treated)
-
-    if outcome.verdict in ("higher", "lower"):
-        wins = (outcome.verdict == "lower") == report.lower_is_better
-        size = (units.change(treated.difference) if treated.lift is None else lift(treated.lift)).lstrip("+−")
-        tone, verb = ("good", "beats") if wins else ("bad", "does worse than")
-        headline = f"{test.label} {verb} {control.label}: {measure(report)} is {size} {outcome.verdict}"
-        headline += (
-            f" with outliers {done}" * bool(flagged) + ", and lower is better" * report.lower_is_better + "."
-        )
-        details = [
-            (
-                f"The true change is likely between {plausible.replace(' to ', ' and ')} "
-                f"({confidence(report)} confidence)."
-            )
-        ]
-    elif outcome.verdict == "depends_on_outliers":
-        tone, headline = (
-            "caution",
-            f"Whether {test.label} differs from {control.label} depends on the outliers.",
-        )
-        then = (
-            f"it is clearly {DIRECTIONS[treated.direction]}"
-            if treated.direction
-            else "the difference is not clear"
-        )
-        details = [
-            f"With every value kept, {measure(report)} is clearly {DIRECTIONS[raw.direction]} in "
-            f"{test.label}; with outliers "
-            f"{done}, {then} ({plausible}). Look at the extreme values before deciding."
-        ]
-    else:
-        tone, headline = (
-            "neutral",
-            f"No clear difference between {test.label} and {control.label} in {measure(report)}.",
-        )
-        details = [
-            f"A true change anywhere from {plausible} is still plausible ({confidence(report)} confidence)."
-        ]
-        if treated.ci_low == treated.ci_high == 0:
-            details = [
-                "There is no variation in this figure: it is the same in both groups and in every resample."
-            ]
-
-    if flagged:
-        whole = "the total" if report.settings.quantile is None else "all values"
-        kind = (
-            f"a capped {statistic(report)}"
-            if report.recipe.treatment == "cap"
-            else f"the {statistic(report)} of typical values"
-        )
-        details.append(
-            f"{flagged_sentence([control, test], report.recipe)[:-1]}, so this is {kind}, not {whole}."
-        )
-    changes = units.change(raw.difference) + (f" or {lift(raw.lift)}" if raw.lift is not None else "")
-    clarity = "a clear difference" if raw.significant else "not a clear difference"
-    details.append(
-        (
-            "Raw result, with every value kept: "
-            f"{changes} ({lift_interval(raw) or units.interval(raw)}), {clarity}."
-        )
-        if flagged
-        else f"No value was changed, so this is also the raw result: {changes}."
-    )
-    if report.covariate:
-        saved = percent(round(outcome.variance_saved or 0, 2))
-        details.append(
-            f"These figures are adjusted for {report.covariate}, "
-            f"which took out {saved} of the noise (variance)."
-        )
-    if (agreement := report.agreement(variant)).chosen_in_minority:
-        details.append(
-            f"This method is in the minority: only {agreement.with_chosen} of {agreement.total} find this, "
-            f"while {agreement.agreeing} find {_finding(test.label, agreement.direction)}."
-        )
-    return Answer(tone, headline, tuple(details))
-
-
-def _finding(name: str, direction: int) -> str:
+def finding(name: str, direction: int) -> str:
     return f"that {name} is {DIRECTIONS[direction]}" if direction else f"no clear difference for {name}"
 
 
@@ -204,7 +111,7 @@ def agreement_sentence(report: Report, variant: int) -> str:
     verb = "agree" if agreement.direction else "find"
     return (
         f"{agreement.agreeing} of {agreement.total} methods {verb} "
-        f"{_finding(report.names[variant + 1], agreement.direction)}."
+        f"{finding(report.names[variant + 1], agreement.direction)}."
     )
 
 
@@ -248,10 +155,3 @@ def methods_sentence(report: Report) -> str:
             "each interval holds for its own comparison alone."
         )
     return " ".join(parts)
-
-
-def chat_summary(report: Report) -> str:
-    lines = [title(report), *(str(answer(report, variant)) for variant in report.variants), report.note]
-    lines.append(" ".join(agreement_sentence(report, variant) for variant in report.variants))
-    lines += [f"Note: {notice}" for notice in report.notices]
-    return "\n".join(line for line in [*lines, methods_sentence(report)] if line)

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import IQR, KNN, Bounds, Experiment, Group, InputError, Percentile, Recipe, Settings
-from core.report import document, link, wording
+from core.report import document, link
 from core.report.build import build_report
 from core.report.packing import pack
-from core.report.plain import to_json, to_text
+from core.report.plain import chat_summary, to_json, to_text
 
 BASE = "https://trimtab-growth-team.streamlit.app"
 NOTE = (
@@ -29,7 +29,7 @@ def shown(report):
         part if isinstance(part, str) else [(c.title, c.description, c.caption) for c in part]
         for part in document.whole(report)
     ]
-    return parts, wording.chat_summary(report)
+    return parts, chat_summary(report)
 
 
 def report_of(groups, size, recipe=None, seed=0):

@@ -9,7 +9,8 @@ from core import IQR, Bounds, Experiment, Group, Recipe, Settings, compare
 from core.charts import bootstrap, scatter
 from core.formats import number, p_value, percent
 from core.outliers.recipe import RAW
-from core.report import document, wording
+from core.report import document
+from core.report.answer import answer
 from core.report.build import build_report
 from core.report.exploration import Exploration
 from core.report.html_file import to_html
@@ -20,10 +21,8 @@ from core.sample import Sample
 QUICK = Settings(resamples=1000)
 
 
-def answer(control, test, recipe=None, **changes):
-    return wording.answer(
-        replace(build_report(Experiment.of(control, test, "revenue"), recipe, QUICK), **changes), 0
-    )
+def said_of(control, test, recipe=None, **changes):
+    return answer(replace(build_report(Experiment.of(control, test, "revenue"), recipe, QUICK), **changes), 0)
 
 
 def charts(parts):
@@ -54,7 +53,7 @@ def test_number_formats(text, expected):
 
 
 def test_a_win_says_what_was_estimated_with_the_raw_result_beside_it(order_values):
-    said = answer(*order_values, Recipe(IQR()))
+    said = said_of(*order_values, Recipe(IQR()))
     assert (said.tone, said.headline) == (
         "good",
         "Test beats Control: average revenue is 20.3% higher with outliers removed.",
@@ -64,31 +63,31 @@ def test_a_win_says_what_was_estimated_with_the_raw_result_beside_it(order_value
 
 
 def test_a_cap_is_never_called_a_removal_or_the_total(order_values):
-    text = str(answer(*order_values, Recipe(IQR(), "cap")))
+    text = str(said_of(*order_values, Recipe(IQR(), "cap")))
     assert "a capped average, not the total" in text
     assert "removed" not in text
 
 
 def test_lower_is_better(order_values):
-    assert answer(*order_values, lower_is_better=True).headline.startswith("Test does worse than Control")
-    assert answer(*order_values[::-1], lower_is_better=True).tone == "good"
+    assert said_of(*order_values, lower_is_better=True).headline.startswith("Test does worse than Control")
+    assert said_of(*order_values[::-1], lower_is_better=True).tone == "good"
 
 
 def test_an_effect_in_the_outliers_alone(random):
     bulk = random.normal(10, 1, 1000)
-    said = answer(bulk, np.append(bulk, [60] * 30), Recipe(IQR()))
+    said = said_of(bulk, np.append(bulk, [60] * 30), Recipe(IQR()))
     assert said.headline == "Whether Test differs from Control depends on the outliers."
 
 
 def test_a_method_in_the_minority_is_named(random):
     bulk = random.normal(10, 3, 1000)
     assert "This method is in the minority" in str(
-        answer(bulk, random.normal(10.8, 3, 1000), Recipe(Bounds(10, 10.5)))
+        said_of(bulk, random.normal(10.8, 3, 1000), Recipe(Bounds(10, 10.5)))
     )
 
 
 def test_rates_are_percentages():
-    said = answer([1] * 100 + [0] * 900, [1] * 105 + [0] * 895)
+    said = said_of([1] * 100 + [0] * 900, [1] * 105 + [0] * 895)
     assert said.headline == "No clear difference between Test and Control in the revenue rate."
     assert "+0.50 points or +5%" in str(said)
 
@@ -154,5 +153,5 @@ def test_users_text_stays_text_in_charts_and_the_html_file():
 def test_a_numbered_group_is_not_taken_for_a_figure(order_values):
     groups = tuple(Group(name, values) for name, values in zip("12", order_values, strict=True))
     report = build_report(Experiment("revenue", groups), settings=QUICK)
-    assert wording.answer(report, 0).headline.startswith("Group 2 beats Group 1")
+    assert answer(report, 0).headline.startswith("Group 2 beats Group 1")
     assert json.loads(to_json(report))["comparisons"][0]["test"] == "2"

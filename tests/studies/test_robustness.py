@@ -132,8 +132,8 @@ def test_segments_find_where_the_effect_is(fences, random):
 
 def test_a_fading_effect_over_time(random):
     days = np.tile(np.repeat(np.arange(42), 50), 2)
-    dates = np.datetime64("2026-03-02") + days
-    dates[0] = np.datetime64("NaT")
+    dates = np.datetime64("2026-03-02") + days.astype("timedelta64[D]")
+    dates[0] = np.datetime64("NaT", "D")
     control, test = random.normal(10, 1, 2100), random.normal(10, 1, 2100) + (days[:2100] < 14)
     line = over_time(numbered(control, test), dates, RAW, QUICK)
     assert (line.period, line.undated, line.fading[0].fades) == ("week", 1, True)
