@@ -112,12 +112,15 @@ def analyze_recipes(
     settings, report = settings or Settings(), progress or (lambda _: None)
     health.check_comparable(experiment, settings)
     covariates = prepare_covariates(experiment) if settings.quantile is None else None
+    # Held here, so that the recipes on a log scale share one copy.
+    logs = [experiment.pooled.seen_as(ignore_zeros=True, log=True) for r in recipes if r.log and r.is_pooled]
     estimates = [
         Estimate.of(experiment, recipe, settings, covariates) for recipe in dict.fromkeys([RAW, *recipes])
     ]
     resampler = Resampler(experiment, settings, covariates)
     statistics, covariate_draws = resampler.bootstrap(estimates, lambda done: report(0.8 * done))
 
+    del logs
     variants = range(1, len(experiment.groups))
     p_values = {}
     for variant in variants:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -82,7 +83,7 @@ class Sample(Distribution):
         self.counts = counts
         self._starts = None if counts is None else np.concatenate([[0], np.cumsum(counts)])
         self.size = len(values) if self._starts is None else int(self._starts[-1])
-        self._views: dict[bool, Sample] = {}
+        self._logs: weakref.ref[Sample] | None = None
 
     @classmethod
     def of(cls, values: Floats, counts: Ints | None = None, *, nearly_sorted: bool = False) -> Sample:
@@ -199,13 +200,19 @@ class Sample(Distribution):
         return Sample(self.values[first:last], counts).moments()
 
     def seen_as(self, *, ignore_zeros: bool, log: bool) -> Sample:
-        if not (ignore_zeros or log):
-            return self
-        if log not in self._views:
-            positive = slice(int(self.values.searchsorted(0, side="right")), None)
-            is_one_stretch = log or self.minimum >= 0
-            if not (is_one_stretch or self.count_equal(0)):
-                return self
-            view = self.select(positive if is_one_stretch else self.values != 0)
-            self._views[log] = Sample(np.log(view.values), view.counts) if log else view
-        return self._views[log]
+        if not log:
+            return self._nonzero if ignore_zeros and self.count_equal(0) else self
+        # Logarithms are quick to take and as large as the sample, so they are kept only while in use.
+        logs = self._logs() if self._logs else None
+        if logs is None:
+            positive = self.positive()
+            logs = Sample(np.log(positive.values), positive.counts)
+            self._logs = weakref.ref(logs)
+        return logs
+
+    def positive(self) -> Sample:
+        return self.select(slice(int(self.values.searchsorted(0, side="right")), None))
+
+    @cached_property
+    def _nonzero(self) -> Sample:
+        return self.positive() if self.minimum >= 0 else self.select(self.values != 0)

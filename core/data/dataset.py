@@ -64,7 +64,7 @@ class Dataset:
                 not names.mentions(name, names.METRIC),
             )
 
-        return sorted(self.metrics[::-1], key=rank)
+        return sorted(self.metrics, key=lambda name: (rank(name), -self.metrics.index(name)))
 
     @cached_property
     def number_columns(self) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ class Export:
             self._write(output, flagged_only)
         else:
             with (
-                zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+                zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=4) as archive,
                 archive.open(zipped_as, "w", force_zip64=True) as member,
             ):
                 self._write(member, flagged_only)

@@ -77,7 +77,7 @@ class Bins:
 
     def drawn(self, sample: Sample) -> Sample:
         if self.log:
-            return sample.select(slice(int(sample.values.searchsorted(0, side="right")), None))
+            return sample.positive()
         return sample.seen_as(ignore_zeros=self.without_zeros, log=False)
 
 
