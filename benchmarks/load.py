@@ -102,8 +102,7 @@ def many_visitors(browser, folder):
         for visitor in visitors:
             visitor.context.close()
         time.sleep(130)  # Streamlit keeps a closed session for two minutes, in case it reconnects
-        Visitor(browser, server.url).sees("Load your data")
-        report(server, "Two minutes after all closed, with one new visitor")
+        report(server, "Two minutes after all closed")
 
 
 if __name__ == "__main__":

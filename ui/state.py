@@ -10,6 +10,8 @@ from core import Recipe, Settings, suggest
 from core.data import Dataset, load_example
 from core.outliers.suggest import Suggestion
 
+from . import cleanup
+
 Answer = TypeVar("Answer")
 
 MOST_REMEMBERED = 80
@@ -19,6 +21,7 @@ ABOUT_ONE_FILE = ("segment", "scorecard", "share_scorecard", "split", "variant",
 
 def dataset() -> Dataset:
     """The loaded data; on a first visit, the worked example."""
+    cleanup.when_visitor_leaves()
     if "dataset" not in st.session_state:
         st.session_state["dataset"] = load_example()
     loaded: Dataset = st.session_state["dataset"]

@@ -1,6 +1,7 @@
 import io
 import os
 import re
+import time
 from pathlib import Path
 
 import numpy as np
@@ -79,3 +80,17 @@ def test_an_upload_reaches_neither_the_disk_nor_the_log(visit, tmp_path, random)
         analyst.upload(path)
         assert psutil.Process(fresh.pid).io_counters().write_chars - before < path.stat().st_size / 10
         assert "confidential" not in Path(fresh.log).read_text()
+
+
+def test_a_visitors_data_is_freed_after_they_leave(visit, tmp_path, random):
+    path = write(tmp_path / "large.csv", *random.random((2, 1_000_000)))
+    with harness.serve(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="2") as fresh:
+        analyst, process = visit(fresh.url), psutil.Process(fresh.pid)
+        analyst.upload(path)
+        analyst.go("Outliers")
+        target = process.memory_info().rss - 2 * path.stat().st_size
+        analyst.context.close()
+        deadline = time.monotonic() + 30
+        while process.memory_info().rss > target and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert process.memory_info().rss <= target
