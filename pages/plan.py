@@ -68,12 +68,10 @@ with inputs:
         variants = st.number_input("Variants besides the control", 1, 19, **controls.kept("plan_variants", 1))
 
 with outputs, show.refusals():
-    goal, recipe = (
-        Goal(
-            lift=from_percent(lift), power=power, confidence=confidence, variants=variants, daily_users=daily
-        ),
-        None,
+    goal = Goal(
+        lift=from_percent(lift), power=power, confidence=confidence, variants=variants, daily_users=daily
     )
+    recipe = None
     if source == "data":
         data_state.stop_if_pending()
         loaded, recipe, settings = state.dataset(), state.recipe(), state.settings()
@@ -82,16 +80,7 @@ with outputs, show.refusals():
             (recipe, goal, settings),
             lambda _: plan_from_data(loaded.experiment, state.recipe(), goal, settings),
         )
-        basis = (
-            f"From {loaded.experiment.metric} in {loaded.experiment.groups[0].label} of "
-            f"{loaded.table.title}. Method: {recipe.label()}."
-        )
-        show.sentence(
-            basis
-            + f" Users here means {loaded.experiment.rows_are} or buyers, as in the data."
-            * (loaded.experiment.rows_are != "users"),
-            "small",
-        )
+        show.sentence(study_wording.plan_basis(loaded.experiment, loaded.table.title, recipe), "small")
     else:
         raw = treated = (
             Plan.for_rate(goal, from_percent(rate)) if source == "rate" else Plan.for_mean(goal, mean, std)

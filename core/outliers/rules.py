@@ -292,15 +292,12 @@ class Bounds(Rule):
 
     def loose_to_strict(self, values: Distribution) -> list[Rule]:
         nonzero = values.seen_as(ignore_zeros=True, log=False)
-        pairs = [
-            (
-                None if self.lower is None else float(f"{nonzero.quantile(tail / 100):.3g}"),
-                None
-                if self.upper is None and self.lower is not None
-                else float(f"{nonzero.quantile(1 - tail / 100):.3g}"),
-            )
-            for tail in (TAILS if nonzero.size else ())
-        ]
+
+        def at(percentile: float, is_used: bool) -> float | None:
+            return float(f"{nonzero.quantile(percentile / 100):.3g}") if is_used else None
+
+        has_lower, has_upper = self.lower is not None, self.upper is not None or self.lower is None
+        pairs = [(at(tail, has_lower), at(100 - tail, has_upper)) for tail in TAILS if nonzero.size]
         return [
             Bounds(lower, upper) for lower, upper in pairs if lower is None or upper is None or lower < upper
         ]

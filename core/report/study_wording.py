@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..experiment import Experiment
 from ..formats import counted, percent
 from ..inference.outlier_rate import RateComparison
 from ..outliers.recipe import Recipe
@@ -149,6 +150,18 @@ def plan(raw: Plan, treated: Plan, recipe: Recipe | None) -> Answer:
     if treated.days is not None and treated.days % 7:
         details.append("Run whole weeks, so that every weekday counts equally.")
     return Answer("info", headline, tuple(details))
+
+
+def plan_basis(experiment: Experiment, source: str, recipe: Recipe) -> str:
+    counts = {
+        "users": "",
+        "orders": " The data holds only buyers, so the plan counts buyers, not visitors.",
+        "days": " Each row of the data is a day, so read “users” as days.",
+    }
+    return (
+        f"From {experiment.metric} in {experiment.groups[0].label} of {source}, "
+        f"with the method “{recipe.label()}”.{counts[experiment.rows_are]}"
+    )
 
 
 def plans(raw: Plan, treated: Plan, users: int | None) -> Table:
