@@ -110,6 +110,6 @@ if __name__ == "__main__":
         every_page(started_browser, write_csv(Path(scratch, "4 million rows, 3 columns.csv"), 3_950_000))
         every_page(
             started_browser,
-            write_csv(Path(scratch, "2 million rows, 6 columns.csv"), 2_460_000, "cents", wide=True),
+            write_csv(Path(scratch, "2.5 million rows, 6 columns.csv"), 2_460_000, "cents", wide=True),
         )
         many_visitors(started_browser, Path(scratch))
