@@ -43,15 +43,14 @@ FOR_LONG_TAILS = tuple(
 )
 
 
-def sensible_recipes(experiment: Experiment, chosen: Recipe | None = None) -> list[Recipe]:
-    """Raw, the chosen and the suggested recipe, then every fitted rule and treatment: twelve or more."""
+def sensible_recipes(experiment: Experiment) -> list[Recipe]:
+    """Raw and the suggested recipe, then every fitted rule and treatment: twelve or more."""
     others = FOR_LONG_TAILS if protective_cap(experiment).log else FOR_BELL_SHAPES
     if experiment.is_mostly_zero or experiment.is_rate:
         others = tuple(replace(recipe, ignore_zeros=True) for recipe in others)
-    leading = [recipe for recipe in (chosen, suggest(experiment).recipe) if recipe and not recipe.keeps_all]
     if min(group.size for group in experiment.groups) < SMALL_GROUP or _lie_apart(experiment):
         others = tuple(recipe for recipe in others if leaves_enough(experiment, recipe))
-    return list(dict.fromkeys([RAW, *leading, *others]))
+    return list(dict.fromkeys([RAW, suggest(experiment).recipe, *others]))
 
 
 def leaves_enough(experiment: Experiment, recipe: Recipe) -> bool:
