@@ -24,7 +24,6 @@ STATISTICS = {
     0.1: "10th percentile",
     0.25: "25th percentile",
     0.75: "75th percentile",
-} | {
     0.9: "90th percentile",
     0.95: "95th percentile",
     0.99: "99th percentile",
@@ -65,7 +64,7 @@ def _recipe_field(name: str) -> dict[str, Any]:
 
 
 def _pick_rule(name: str) -> None:
-    """A new rule starts plain, except for what the data's shape calls for."""
+    """Keeps the treatment, side and scope. Leaves the log scale, and ignores zeros only where they abound."""
     current = state.recipe()
     ignore_zeros = current.ignore_zeros and state.dataset().experiment.is_mostly_zero
     state.set_recipe(replace(current, rule=RULES[name](), log=False, ignore_zeros=ignore_zeros))
@@ -166,7 +165,7 @@ def settings() -> None:
                 STATISTICS,
                 lambda share: STATISTICS.get(share, f"Quantile {share}"),
             )
-        if experiment.rows_are == "users":
+        if experiment.rows_are == "users" or st.session_state.get("split"):  # a refused split stays editable
             st.text_input(
                 "Planned split",
                 placeholder="Equal, or such as 90/10",

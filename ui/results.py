@@ -31,7 +31,7 @@ def computed(doing: str, key: Hashable, compute: Callable[[Progress], Answer]) -
 
     def show(done: float) -> None:
         if time.monotonic() - started > SECONDS_BEFORE_PROGRESS:
-            slot.progress(min(done, 1.0), f"{doing}…")
+            slot.progress(min(done, 1.0))
 
     def run() -> Answer:
         try:

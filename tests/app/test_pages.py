@@ -154,3 +154,9 @@ def test_a_plan_from_typed_figures():
 
 def test_a_rate_is_a_percentage_on_the_data_page():
     assert ">33.33%<" in text(open_page("data", dataset("group,bought\na,yes\na,no\na,no\nb,yes\nb,no\n")))
+
+
+def test_a_refused_split_can_be_corrected_where_rows_are_not_users():
+    app = open_page("result", dataset("order_id,group,value\n1,a,1\n2,a,2\n3,b,3\n4,b,5\n"), split="half")
+    assert "such as 90" in text(app)
+    assert "No clear difference" in text(app.text_input(key="control-split").set_value("").run())
