@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from core.data import load_example
-from core.report import link
+from core.link import address as link
 from core.report.build import build_report
 from tests.browser.harness import Visitor, chromium, serve
 

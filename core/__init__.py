@@ -6,14 +6,14 @@ from .errors import InputError
 from .experiment import Experiment, Group
 from .inference.effect import Effect
 from .inference.settings import Settings
+from .link.address import from_link, to_link
 from .outliers.recipe import Recipe
 from .outliers.rules import ESD, IQR, KNN, MAD, Bounds, KeepAll, Percentile, QuartileSD, ZScore
 from .outliers.suggest import suggest
+from .present.html_file import to_html
+from .present.plain import to_json, to_text
 from .report.build import build_report
-from .report.html_file import to_html
-from .report.link import from_link, to_link
 from .report.model import Report
-from .report.plain import to_json, to_text
 from .studies.planning import Goal, Plan, plan_from_data
 
 __all__ = [

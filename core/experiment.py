@@ -32,6 +32,7 @@ class Group:
     rows: Ints | None = None  # each value's position in the table that it came from
     missing: int = 0
     unreadable: int = 0
+    denominators: Floats | None = None  # for a ratio, whose numerators are the values
 
     @classmethod
     def of(cls, name: str, values: ArrayLike) -> Group:
@@ -71,7 +72,7 @@ class Group:
         """The group made of the chosen values alone."""
         arrays = {
             field: array[chosen]
-            for field in ("values", "counts", "units", "covariate", "rows")
+            for field in ("values", "counts", "units", "covariate", "rows", "denominators")
             if (array := getattr(self, field)) is not None
         }
         return replace(self, name=name or self.name, missing=0, unreadable=0, **arrays)
@@ -87,6 +88,9 @@ class Experiment:
     rows_are: RowKind = "users"  # only a row per user, buyer or not, can reveal a broken split
     unit: str | None = None  # the name of the user column, when whole users are resampled
     covariate: str | None = None  # the name of the pre-experiment column
+    denominator: str | None = None  # the name of a ratio's second column
+    each: str | None = None  # what one value stands for, where that is known: "user", "order", "day"
+    currency: str | None = None  # the sign that the amounts were written with
 
     @classmethod
     def of(cls, control: ArrayLike, test: ArrayLike, metric: str = "value") -> Experiment:

@@ -1,6 +1,6 @@
 """Numbers as a reader sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # A link keeps this many significant digits. Every figure is rounded to them before it is shown,
 # so the analyst's screen and the link's cannot differ in a last digit.
@@ -67,3 +67,15 @@ def sentence_case(text: str) -> str:
 def group_label(name: str) -> str:
     """A group's name for use in a sentence, where a bare "2" would read as a figure."""
     return f"Group {name}" if name.replace(".", "", 1).isdecimal() else name
+
+
+def quoted(text: str, width: int = 60) -> str:
+    """A cell or name, short and printable enough for a message."""
+    shown = "".join(character if character.isprintable() else " " for character in text[:width])
+    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
+
+
+def listing(names: Iterable[str], limit: int = 12) -> str:
+    names = list(names)
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(quoted, names[:limit])) + rest

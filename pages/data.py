@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.charts.values import overview
+from core.present.charts.values import overview
 from ui import data_choices, data_sources, data_state, data_summary, navigation, results, show, state
 from ui.text import literal
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core.charts.scatter import scatter_rows
-from core.report import blocks
-from core.report.exploration import Exploration
+from core.present import blocks
+from core.present.charts.scatter import scatter_rows
+from core.present.exploration import Exploration
 from core.report.summary import VIEWS
 from ui import controls, downloads, page, results, show, state
 

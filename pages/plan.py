@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core.charts.studies import power_curve
 from core.formats import from_percent
-from core.report import blocks, study_wording
+from core.present import blocks, plans
+from core.present.charts.power import power_curve
 from core.studies.planning import Goal, Plan, plan_from_data
 from ui import controls, data_state, navigation, results, show, state
 
@@ -80,15 +80,15 @@ with outputs, show.refusals():
             (recipe, goal, settings),
             lambda _: plan_from_data(loaded.experiment, state.recipe(), goal, settings),
         )
-        show.sentence(study_wording.plan_basis(loaded.experiment, loaded.table.title, recipe), "small")
+        show.sentence(plans.plan_basis(loaded.experiment, loaded.table.title, recipe), "small")
     else:
         raw = treated = (
             Plan.for_rate(goal, from_percent(rate)) if source == "rate" else Plan.for_mean(goal, mean, std)
         )
-    lead.html(blocks.answer(study_wording.plan(raw, treated, recipe)))
+    lead.html(blocks.answer(plans.plan(raw, treated, recipe)))
     show.parts(
         [
             [power_curve(raw, treated)],
-            blocks.table(study_wording.plans(raw, treated, users), "The users needed"),
+            blocks.table(plans.plans(raw, treated, users), "The users needed"),
         ]
     )

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.report import document, wording
+from core.present import document, wording
 from ui import controls, page, result_sections, results, share, show
 
 loaded = page.begin("Result")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.report import blocks, study_wording
+from core.present import blocks, study_wording
 from ui import controls, page, results, show
 from ui import robustness_sections as sections
 

@@ -7,7 +7,7 @@ import pytest
 
 from core import IQR, KNN, Recipe, compare
 from core.cli import main
-from core.report import link
+from core.link import address as link
 from tests.conftest import ROOT
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.data import EXAMPLES, Dataset, Table, tally_table
 from core.formats import counted, listed
-from core.report import blocks
+from core.present import blocks
 
 from . import navigation
 from .text import literal

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.report.link import PARAMETER
+from core.link.address import PARAMETER
 
 from . import server, shared_report, show
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.charts import bootstrap
-from core.report import document
+from core.present import document
+from core.present.charts import bootstrap
 from core.report.model import Report
 from core.studies.segments import FENCES, default_fences
 

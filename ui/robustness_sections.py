@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.charts import effects, studies
 from core.data import Question
 from core.inference.outlier_rate import compare_outlier_rates, one_fence
 from core.outliers.treatment import treat_rows
-from core.report import blocks, study_wording, tables
+from core.present import blocks, study_wording, tables
+from core.present.charts import effects, studies
 from core.report.model import Report
 from core.studies.methods import sweep
 from core.studies.self_check import SPLITS, count_false_winners

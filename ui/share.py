@@ -5,10 +5,10 @@ import re
 
 import streamlit as st
 
-from core.report import link
-from core.report.html_file import to_html
+from core.link import address as link
+from core.present.html_file import to_html
+from core.present.plain import chat_summary, to_json
 from core.report.model import LONGEST_NOTE, LONGEST_TITLE, Report
-from core.report.plain import chat_summary, to_json
 
 from . import controls, show
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from core import InputError
-from core.report import document, link
-from core.report.html_file import to_html
+from core.link import address as link
+from core.present import document
+from core.present.html_file import to_html
 from core.report.model import Report
 
 from . import show

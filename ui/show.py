@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from core import InputError
-from core.charts.style import CONFIG, Chart
-from core.report import blocks
-from core.report.document import Part
+from core.present import blocks
+from core.present.charts.style import CONFIG, Chart
+from core.present.document import Part
 from core.report.model import Report
 
 from .text import literal

@@ -1,9 +1,10 @@
 """From bytes to an experiment: `load(read_table(uploads), choices).experiment`."""
 
+from ..errors import Question
 from .accounting import Tally, tally_table
 from .arguments import add_arguments, choices_from
 from .cells import release_memory
-from .choices import LAYOUTS, NO_COLUMN, Choices, Question
+from .choices import LAYOUTS, NO_COLUMN, Choices
 from .dataset import Dataset, load
 from .examples import EXAMPLES, load_example
 from .files import Upload, read_files, read_table

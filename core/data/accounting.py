@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..arrays import Ints
-from ..formats import counted, number, percent
-from .choices import quoted
+from ..formats import counted, number, percent, quoted
 from .table import Sheet, Table
 
 EXAMPLE_CELLS = 5

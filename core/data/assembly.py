@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import InputError
+from ..errors import InputError, Question
 from ..experiment import LARGEST_VALUE, Group
-from ..formats import counted
+from ..formats import counted, quoted
 from . import cells, limits, names
 from .accounting import Tally, example_cells
-from .choices import Choices, DecimalMark, Question, quoted
+from .choices import Choices, DecimalMark
 from .groups import Member
 from .guesses import Roles
 from .numbers import NumberColumn, read_numbers

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..errors import InputError
 from ..experiment import RowKind
+from ..formats import listing
 
 ColumnChoice = str | int  # a name, or a position from 1
 Layout = Literal["group-column", "file-per-group", "column-per-group", "one-group"]
@@ -76,34 +76,3 @@ class Choices:
         taken = {changes.get(role) for role in ROLES} - {None, NO_COLUMN}
         stale |= {role for role in ROLES if getattr(self, role) in taken}
         return replace(self, **{**dict.fromkeys(stale), **changes})
-
-
-class Question(InputError):
-    """The data can be read in several ways. Setting `field` of `Choices` to one of `options` settles it.
-
-    `question` and `labels` (one for each option) are for a screen; the error's own text is for the command.
-    """
-
-    def __init__(self, question: str, field: str, options: Mapping[Any, str] | Iterable[str]) -> None:
-        self.question = question
-        self.field = field
-        self.labels = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
-        self.options = tuple(self.labels)
-        flag = field.replace("_", "-")
-        if isinstance(self.options[0], bool):
-            advice = f"--{flag} or --no-{flag}"
-        else:
-            advice = f"--{flag} and one of {listing(self.options, limit=30)}"
-        super().__init__(f"{question} Settle it with {advice}.")
-
-
-def quoted(text: str, width: int = 60) -> str:
-    """A cell or name, short and printable enough for a message."""
-    shown = "".join(character if character.isprintable() else " " for character in text[:width])
-    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
-
-
-def listing(names: Iterable[str], limit: int = 12) -> str:
-    names = list(names)
-    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(map(quoted, names[:limit])) + rest

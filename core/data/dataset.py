@@ -11,10 +11,11 @@ import pyarrow as pa
 from ..arrays import Ints
 from ..errors import InputError
 from ..experiment import Experiment, Group, RowKind
+from ..formats import quoted
 from . import cells, limits, names
 from .accounting import Tally, skipped_lines
 from .assembly import Assembly
-from .choices import LAYOUTS, NO_COLUMN, Choices, quoted
+from .choices import LAYOUTS, NO_COLUMN, Choices
 from .dates import Dates, read_dates
 from .export import Export, Treated
 from .groups import split

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, Question
+from ..formats import quoted
 from . import cells, spellings
-from .choices import Question, quoted
 from .table import Sheet, Table
 
 Dates = NDArray[np.datetime64]

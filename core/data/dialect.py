@@ -6,8 +6,8 @@ import codecs
 import re
 
 from ..errors import InputError
+from ..formats import quoted
 from . import limits, spellings
-from .choices import quoted
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # stands in for the separator of a lone column

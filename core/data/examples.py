@@ -9,9 +9,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..formats import listing, quoted
 from . import cells
 from .cells import Cells
-from .choices import listing, quoted
 from .dataset import Dataset, load
 from .table import Sheet, Table
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError
+from ..formats import listing, quoted
 from . import cells, limits, names
-from .choices import listing, quoted
 from .guesses import Roles
 from .labels import label_key, read_labels
 from .table import Table

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, Question
+from ..formats import listing, quoted
 from . import cells, limits, names
-from .choices import LAYOUTS, NO_COLUMN, ROLES, Choices, ColumnChoice, Layout, Question, listing, quoted
+from .choices import LAYOUTS, NO_COLUMN, ROLES, Choices, ColumnChoice, Layout
 from .profiles import Profile, Profiles, measures
 from .table import Table
 from .users import fingerprints, has_repeats

@@ -12,9 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags, Floats
+from ..errors import Question
+from ..formats import quoted
 from . import cells, spellings
 from .cells import Cells, matches
-from .choices import DecimalMark, Question, quoted
+from .choices import DecimalMark
 from .table import Sheet, Table
 
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}

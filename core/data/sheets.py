@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..errors import InputError
+from ..errors import InputError, Question
+from ..formats import listing, quoted
 from . import cells, limits, names, spellings
-from .choices import Question, listing, quoted
 from .table import Sheet, Table
 
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from ..arrays import Flags, Ints
 from ..errors import InputError
-from ..formats import listed
+from ..formats import listed, listing, quoted
 from . import cells, names
 from .cells import Cells
-from .choices import ColumnChoice, listing, quoted
+from .choices import ColumnChoice
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""The report, and its ways out: page, link, HTML, JSON and text."""
+"""The report, and its one assembler."""

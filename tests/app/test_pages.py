@@ -6,8 +6,8 @@ from streamlit.testing.v1 import AppTest
 
 from core import IQR, Experiment, Percentile, Recipe, Settings
 from core.data import EXAMPLES, Upload, load, load_example, read_table
+from core.link import address as link
 from core.outliers.rules import RULES
-from core.report import link
 from core.report.build import build_report
 from tests.conftest import ROOT
 

@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import IQR, KNN, Bounds, Experiment, Group, InputError, Percentile, Recipe, Settings
-from core.report import document, link
+from core.link import address as link
+from core.link.packing import pack
+from core.present import document
+from core.present.plain import chat_summary, to_json, to_text
 from core.report.build import build_report
-from core.report.packing import pack
-from core.report.plain import chat_summary, to_json, to_text
 
 BASE = "https://trimtab-growth-team.streamlit.app"
 NOTE = (
@@ -185,5 +186,5 @@ def test_a_bad_base_address(report, address):
 
 
 def test_the_dictionary_that_links_refer_to_is_unchanged():
-    words = (Path(link.__file__).parent / "link_words_1.txt").read_text(encoding="utf-8")
+    words = (Path(link.__file__).parent / "words_1.txt").read_text(encoding="utf-8")
     assert zlib.crc32(words.encode()) == 0xD2785761

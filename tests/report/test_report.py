@@ -6,15 +6,15 @@ import plotly.graph_objects as go
 import pytest
 
 from core import IQR, Bounds, Experiment, Group, Recipe, Settings, compare
-from core.charts import bootstrap, scatter
 from core.formats import number, p_value, percent
 from core.outliers.recipe import RAW
-from core.report import document
-from core.report.answer import answer
+from core.present import document
+from core.present.answer import answer
+from core.present.charts import bootstrap, scatter
+from core.present.exploration import Exploration
+from core.present.html_file import to_html
+from core.present.plain import to_json
 from core.report.build import build_report
-from core.report.exploration import Exploration
-from core.report.html_file import to_html
-from core.report.plain import to_json
 from core.report.summary import SHARE_UNITS, VIEWS, Box
 from core.sample import Sample
 

@@ -3,12 +3,24 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 
-from .errors import InputError
-from .inference.settings import INTERVALS, Settings, parse_split
-from .outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe
-from .outliers.rules import RULES, Rule
+from .. import data
+from ..errors import InputError
+from ..inference.settings import INTERVALS, Settings, parse_split
+from ..outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe
+from ..outliers.rules import RULES, Rule
 
 SWITCHES = ("treatment", "scope", "side", "ignore_zeros", "log")
+
+
+def add_analysis(parser: ArgumentParser, *, files: str) -> None:
+    parser.add_argument("files", nargs=files, metavar="FILE", help="with several, the first is the control")
+    data.add_arguments(parser)
+    add_recipe(parser)
+    add_settings(parser)
+
+
+def dataset_from(given: Namespace) -> data.Dataset:
+    return data.load(data.read_files(given.files), data.choices_from(given))
 
 
 def _option_names(rule: type[Rule]) -> dict[str, str]:

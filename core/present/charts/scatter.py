@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..experiment import Group
-from ..outliers.treatment import Fit
-from ..report.summary import Bins, GroupSummary
-from ..sample import Sample
+from ...arrays import Floats, Ints
+from ...experiment import Group
+from ...outliers.treatment import Fit
+from ...report.summary import Bins, GroupSummary
+from ...sample import Sample
 from .style import FLAGGED, Chart, axis, colour, figure
 from .values import fence_lines, value_axis
 

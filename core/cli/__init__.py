@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .errors import InputError
+from ..errors import InputError
 
-APP = Path(__file__).resolve().parent.parent / "app.py"
+APP = Path(__file__).resolve().parents[2] / "app.py"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -17,14 +17,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         return start_app(words)
 
-    from . import commands  # starting the app needs none of it
+    from . import analyze, plan  # starting the app needs none of it
 
     parser = argparse.ArgumentParser(
         prog="trimtab",
         description="A/B tests with outliers. With no command, starts the app on localhost; "
         "Streamlit's options, such as --server.port 8600, are passed on.",
     )
-    commands.add_to(parser)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, command, about in (
+        ("analyze", analyze, "compare the test with the control"),
+        ("plan", plan, "find how many users a test needs"),
+    ):
+        own = commands.add_parser(name, help=about, allow_abbrev=False)
+        own.set_defaults(run=command.run)
+        command.add_to(own)
     options = parser.parse_args(words)
     try:
         output = options.run(options)

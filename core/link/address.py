@@ -1,6 +1,6 @@
 """A report carried whole in a link: `?r=VERSION.PAYLOAD.CHECKSUM`. The format is in docs/sharing.md.
 
-Links must open in every later release. Never edit `link_words_1.txt`, and add fields to the report's
+Links must open in every later release. Never edit `words_1.txt`, and add fields to the report's
 classes only at their end and with a default. Any other change needs a new version and a migration.
 """
 
@@ -13,9 +13,9 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from ..errors import InputError
-from .model import Report
+from ..report.model import Report
+from ..report.summary import SHARE_UNITS
 from .packing import pack, unpack
-from .summary import SHARE_UNITS
 
 VERSION = 1
 PARAMETER = "r"
@@ -29,7 +29,7 @@ DAMAGED = "This link is cut off or was altered, so it cannot be opened. Ask for 
 
 def _words() -> bytes:
     """Phrases that reports often hold, which the compression refers to and need not spell out."""
-    return (Path(__file__).parent / "link_words_1.txt").read_text(encoding="utf-8").encode()
+    return (Path(__file__).parent / "words_1.txt").read_text(encoding="utf-8").encode()
 
 
 def seal(content: bytes) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..experiment import Experiment
-from ..formats import counted, kept, number, percent
-from ..outliers.recipe import RAW
-from ..outliers.treatment import fit_groups
-from ..report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Summary
-from ..sample import Sample
+from ...experiment import Experiment
+from ...formats import counted, kept, number, percent
+from ...outliers.recipe import RAW
+from ...outliers.treatment import fit_groups
+from ...report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Summary
+from ...sample import Sample
 from .style import DASHES, GREY, Chart, axis, colour, figure, named_axis, outline, rule
 
 WHISKER_POINTS = 40  # at each end

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from ..outliers.recipe import Recipe
+from ..report.model import Report
 from . import tables, wording
 from .answer import answer
-from .model import Report
 
 
 def _recipe(recipe: Recipe) -> dict[str, Any]:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Distributions
-from ..arrays import Floats
-from ..report import wording
-from ..report.model import Report
-from ..report.wording import Units
+from ...analysis import Distributions
+from ...arrays import Floats
+from ...report.model import Report
+from .. import wording
+from ..wording import Units
 from .style import Chart, axis, colour, figure, outline, rule
 
 

@@ -1,19 +1,16 @@
-"""The Robustness and Plan pages' answers in plain sentences."""
+"""The Robustness page's answers in plain sentences."""
 
 from collections.abc import Sequence
 
-from ..experiment import Experiment
 from ..formats import counted, percent
 from ..inference.outlier_rate import RateComparison
-from ..outliers.recipe import Recipe
+from ..report.model import Report
 from ..studies.methods import Method
-from ..studies.planning import Plan
 from ..studies.self_check import FalseWinners
 from ..studies.sources import Fragility, Parts
 from ..studies.timeline import Timeline
 from . import wording
 from .answer import Answer
-from .model import Report
 from .tables import Table
 from .wording import Units
 
@@ -129,49 +126,3 @@ def false_winners(check: FalseWinners) -> str:
         + " Each split used a random part of the control, for speed."
         * check.was_thinned
     )
-
-
-def plan(raw: Plan, treated: Plan, recipe: Recipe | None) -> Answer:
-    goal = treated.goal
-    headline = f"You need {treated.users:,} users in each group, {treated.total_users:,} in all"
-    headline += "." if treated.days is None else f": about {counted(treated.days, 'day')}."
-    details = [
-        f"That gives a chance of {percent(goal.power)} to detect a true lift of {wording.lift(goal.lift)}."
-    ]
-    if recipe and raw != treated:
-        doing = {"cap": "Capping", "remove": "Removing"}.get(recipe.treatment, "Replacing")
-        saving = treated.saving_over(raw)
-        change = (
-            f"saves {percent(saving, 2)} of the users"
-            if saving >= 0
-            else f"costs {percent(-saving, 2)} more users"
-        )
-        details.append(f"{doing} the outliers {change}: raw values would need {raw.users:,} in each group.")
-    if treated.days is not None and treated.days % 7:
-        details.append("Run whole weeks, so that every weekday counts equally.")
-    return Answer("info", headline, tuple(details))
-
-
-def plan_basis(experiment: Experiment, source: str, recipe: Recipe) -> str:
-    counts = {
-        "users": "",
-        "orders": " The data holds only buyers, so the plan counts buyers, not visitors.",
-        "days": " Each row of the data is a day, so read “users” as days.",
-    }
-    return (
-        f"From {experiment.metric} in {experiment.groups[0].label} of {source}, "
-        f"with the method “{recipe.label()}”.{counts[experiment.rows_are]}"
-    )
-
-
-def plans(raw: Plan, treated: Plan, users: int | None) -> Table:
-    return [
-        {"Values": name, "Users in each group": f"{each.users:,}", "Users in all": f"{each.total_users:,}"}
-        | ({"Days": f"{each.days:,}"} if each.days else {})
-        | (
-            {f"Smallest lift that {users:,} a group detect": wording.lift(each.detectable_lift(users))}
-            if users
-            else {}
-        )
-        for name, each in ({"Treated": treated, "Raw": raw} if raw != treated else {"Raw": raw}).items()
-    ]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..charts import effects, values
-from ..charts.style import Chart
+from ..report.model import Report
 from ..studies.segments import FENCES, Segments
 from . import blocks, tables, wording
 from .answer import answer
-from .model import Report
+from .charts import effects, values
+from .charts.style import Chart
 
 Part = str | list[Chart]
 

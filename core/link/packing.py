@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ..formats import kept
 from ..inference.settings import Settings
 from ..outliers.rules import RULES, Rule
-from .summary import Bins
+from ..report.summary import Bins
 
 LONGEST_LIST = 400
 LONGEST_TEXT = 4000

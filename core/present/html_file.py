@@ -2,9 +2,9 @@
 
 from html import escape
 
-from ..charts.style import CONFIG, Chart
+from ..report.model import Report
 from . import blocks, document, wording
-from .model import Report
+from .charts.style import CONFIG, Chart
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..formats import kept
-from ..report.wording import Units
-from ..studies.findings import Span
+from ...formats import kept
+from ...studies.findings import Span
+from ..wording import Units
 from .style import FAINT, GREY, Figure, axis, figure, named_axis, rule, text
 
 # An interval this many times wider than the usual one is cut at the axis, so that it flattens no other.

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..formats import kept, percent
-from ..report import wording
-from ..report.model import Report
-from ..report.wording import Units
-from ..studies.findings import Span
-from ..studies.methods import Method
-from ..studies.segments import Segments
+from ...formats import kept, percent
+from ...report.model import Report
+from ...studies.findings import Span
+from ...studies.methods import Method
+from ...studies.segments import Segments
+from .. import wording
+from ..wording import Units
 from .forest import Row, forest
 from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, text
 

@@ -7,8 +7,8 @@ from typing import Literal
 from ..formats import percent
 from ..inference.effect import Effect
 from ..outliers.recipe import TREATMENTS
+from ..report.model import Report
 from . import wording
-from .model import Report
 from .wording import DIRECTIONS, Units
 
 

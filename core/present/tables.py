@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ..formats import p_value, percent
+from ..report.model import Report
+from ..report.summary import GroupSummary
 from ..studies.findings import Finding
 from ..studies.methods import Method
 from ..studies.segments import Segments
 from . import wording
-from .model import Report
-from .summary import GroupSummary
 from .wording import Units
 
 Table = list[dict[str, str]]

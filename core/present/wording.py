@@ -9,10 +9,10 @@ from ..inference.outlier_rate import RateComparison
 from ..inference.settings import INTERVALS
 from ..outliers.recipe import TREATMENTS, Recipe
 from ..outliers.rules import KNN
+from ..report.model import Report
+from ..report.summary import GroupSummary
 from ..studies.findings import Span
 from ..studies.segments import Segments
-from .model import Report
-from .summary import GroupSummary
 
 DIRECTIONS = {1: "higher", -1: "lower", 0: "no clear difference"}
 VERDICTS = {

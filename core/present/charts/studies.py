@@ -1,20 +1,17 @@
-"""Charts for the Robustness and Plan pages."""
+"""Charts for the Robustness page."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from ..formats import percent
-from ..report import wording
-from ..report.model import Report
-from ..report.wording import Units
-from ..studies.findings import Span
-from ..studies.methods import Method
-from ..studies.planning import Plan
-from ..studies.self_check import FalseWinners
-from ..studies.sources import Parts
-from ..studies.timeline import Timeline
+from ...formats import percent
+from ...report.model import Report
+from ...studies.findings import Span
+from ...studies.methods import Method
+from ...studies.self_check import FalseWinners
+from ...studies.sources import Parts
+from ...studies.timeline import Timeline
+from .. import wording
+from ..wording import Units
 from .forest import interval_range
 from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, rule, text
 
@@ -169,35 +166,4 @@ def false_winners(check: FalseWinners) -> Chart:
             "With this many splits, chance alone moves each share by up to "
             f"{percent(check.margin, 2)} either way."
         ),
-    )
-
-
-def power_curve(raw: Plan, treated: Plan) -> Chart:
-    plans = {"Raw": raw, "Treated": treated} if raw != treated else {"Power": raw}
-    users = np.unique(
-        np.rint(np.concatenate([np.linspace(1, 2.2 * plan.users, 50) for plan in plans.values()]))
-    )
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x": users.tolist(),
-            "y": [plan.power(each) for each in users],
-            "line": {"color": GREY, "dash": "dot"} if name == "Raw" else {"color": colour(1), "width": 3},
-            "hovertemplate": "%{x:,} users: %{y:.0%}<extra></extra>",
-        }
-        for name, plan in plans.items()
-    ]
-    goal = percent(raw.goal.power)
-    return Chart(
-        "The chance of detecting the lift",
-        figure(
-            traces,
-            axis("Users in each group"),
-            axis("Power", is_rate=True, range=[0, 1.02]),
-            340,
-            shapes=[rule("y", raw.goal.power, f"goal {goal}")],
-        ),
-        f"Power reaches {goal} at {treated.users:,} users in each group.",
     )

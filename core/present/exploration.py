@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..arrays import Ints
-from ..charts import values
-from ..charts.scatter import scatter
 from ..experiment import Experiment
 from ..inference.health import no_variation
 from ..outliers.cautions import recipe_cautions
 from ..outliers.recipe import Recipe
 from ..outliers.treatment import fit_groups
+from ..report.summary import Bins, GroupSummary
 from . import blocks, tables, wording
+from .charts import values
+from .charts.scatter import scatter
 from .document import Part
-from .summary import Bins, GroupSummary
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A report carried whole in a link."""

@@ -1,0 +1,1 @@
+"""Notices about the rows and the assignment."""

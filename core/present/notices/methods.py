@@ -1,0 +1,1 @@
+"""Notices about recipes, intervals and tests."""

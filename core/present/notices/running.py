@@ -1,0 +1,1 @@
+"""Notices about a test that is still running."""
