@@ -71,7 +71,7 @@ def test_json_equals_the_python_interface(run, files, order_values, words, recip
 
 def test_the_link_stands_alone_and_names_no_file(run, files):
     (address,) = run("analyze", *files, "--link", "https://example.org/app", "--note", "Ship it").splitlines()
-    assert address.startswith("https://example.org/app/?r=1.")
+    assert address.startswith("https://example.org/app/?r=2.")
     assert link.from_link(address).note == "Ship it"
     assert "secret" not in repr(link.from_link(address))
 

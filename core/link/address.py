@@ -12,12 +12,16 @@ import zlib
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import msgspec
+
 from ..errors import InputError
 from ..report.model import Report
 from ..report.summary import SHARE_UNITS
+from . import schema_1
 from .packing import pack, unpack
+from .upgrade_1 import upgrade
 
-VERSION = 1
+VERSION = 2
 PARAMETER = "r"
 MAIL_SAFE_LENGTH = 2000
 CHAT_SAFE_LENGTH = 4000
@@ -92,14 +96,17 @@ def decode(token: str) -> Report:
     if (version := re.match(r"([0-9]{1,6})\.", token)) and int(version[1]) > VERSION:
         raise InputError("This link was made by a newer version of Trimtab. Open it in an updated app.")
     # A full stop or bracket that followed the link in a sentence may have come along with it.
-    parts = re.fullmatch(rf"({VERSION}\.([\w-]+))\.([0-9a-f]{{8}})[.,;:!)\]>\s]*", token, re.ASCII)
+    parts = re.fullmatch(r"([12]\.([\w-]+))\.([0-9a-f]{8})[.,;:!)\]>\s]*", token, re.ASCII)
     if not parts or zlib.crc32(parts[1].encode()) != int(parts[3], 16):
         raise InputError(DAMAGED)
     try:
         decompressor = zlib.decompressobj(-15, zdict=_words())
         content = decompressor.decompress(base64.urlsafe_b64decode(parts[2] + "=="), LONGEST_UNPACKED)
-        report: Report = unpack(Report, json.loads(content))
-    except (ValueError, TypeError, OverflowError, RecursionError, zlib.error):
+        if token.startswith("1."):
+            report = upgrade(msgspec.json.decode(content, type=schema_1.Report))
+        else:
+            report = unpack(Report, json.loads(content))
+    except (msgspec.MsgspecError, KeyError, ValueError, TypeError, OverflowError, RecursionError, zlib.error):
         raise InputError(DAMAGED) from None
     if not (decompressor.eof and _holds_together(report)):
         raise InputError(DAMAGED)

@@ -19,7 +19,7 @@ def test_a_link_opens_first_thing_on_a_restarted_server(visit):
         analyst.share()
         analyst.sees("Others cannot open this address")
         link, seen = analyst.link(), figures(analyst)
-    assert link.startswith(f"{first.url}/?r=1.")
+    assert link.startswith(f"{first.url}/?r=2.")
     with harness.serve() as second:
         reader = visit(link.replace(first.url, second.url))
         reader.sees("Its figures come from the link")

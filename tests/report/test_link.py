@@ -123,7 +123,7 @@ def test_punctuation_after_a_link_is_ignored(report):
 @pytest.mark.parametrize(
     ("token", "cause"),
     [
-        ("2.abc.00000000", "newer version"),
+        ("3.abc.00000000", "newer version"),
         ("1." + "A" * 20_000, "longer than any"),
         (link.seal(b"[" + b"0," * 2_000_000 + b"0]"), "cut off"),
         (link.seal(b"[" * 100_000), "cut off"),
