@@ -13,16 +13,15 @@ st.markdown("Did the test beat the control, and would a few extreme values chang
 
 loaded, waiting = state.dataset(), data_state.pending()
 
-if state.has_borrowed_settings():
-    st.info(literal(f"The shared report's settings will be used on your data. {state.recipe().label()}."))
-
 with st.container(border=True):
-    if refusal := data_state.take_refusal():
-        st.error(f"{literal(refusal)} Nothing below has changed.", icon=":material/error:")
+    if state.has_borrowed_settings():
+        st.info(literal(f"The shared report's settings will be used on your data. {state.recipe().label()}."))
     if waiting:
         st.markdown(f"Before **{literal(waiting.table.title)}** can be used:")
         data_choices.ask(waiting)
         data_state.offer_way_back(waiting)
+    elif state.lost():
+        data_state.say_lost()
     else:
         data_summary.headline(loaded)
 
@@ -33,13 +32,13 @@ with source:
 with reading:
     if waiting:
         data_summary.preview(waiting.table)
-    else:
+    elif not state.lost():
         st.subheader("How it was read", anchor=False)
         data_choices.show(loaded)
         data_summary.accounting(loaded)
         data_choices.show_folded(loaded)
 
-if not waiting:
+if not (waiting or state.lost()):
     picture, rows = st.columns([2, 3], gap="large")
     with picture:
         st.subheader("At a glance", anchor=False)

@@ -7,14 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from core import InputError, Recipe
+from core import Recipe
 from core.formats import percent, sentence_case
 from core.inference.settings import INTERVALS
 from core.outliers.recipe import SCOPES, SIDES, TREATMENTS
 from core.outliers.rules import RULES, Parameter
 from core.report.model import Report
 
-from . import show, state
+from . import actions, internals, state
 
 CONFIDENCE_LEVELS = (0.8, 0.9, 0.95, 0.99)
 RESAMPLE_COUNTS = (1_000, 2_000, 5_000, 10_000, 20_000, 50_000)
@@ -36,23 +36,18 @@ def bound(name: str, value: object, apply: Callable[[Any], None]) -> dict[str, A
     if st.session_state.get(key, ...) != value:
         st.session_state[key] = value
 
-    def changed() -> None:
-        try:
-            apply(st.session_state[key])
-        except InputError as problem:
-            st.session_state["refused_setting"] = f"{problem} The setting was left as it was."
+    return {"key": key, "on_change": actions.callback(key, apply)}
 
-    return {"key": key, "on_change": changed}
+
+def action(name: str, do: Callable[[], object]) -> dict[str, Any]:
+    """Arguments that make a button call `do`."""
+    key = f"action-{name}"
+    return {"key": key, "on_click": actions.callback(key, lambda _: do())}
 
 
 def kept(name: str, default: object) -> dict[str, Any]:
     """Arguments that keep a widget's value in the session under `name`, on whichever page."""
-    return bound(name, st.session_state.get(name, default), partial(st.session_state.__setitem__, name))
-
-
-def _show_refusal() -> None:
-    if refused := st.session_state.pop("refused_setting", None):
-        show.error(refused)
+    return bound(name, st.session_state.get(name, default), partial(internals.session().__setitem__, name))
 
 
 def _recipe_field(name: str) -> dict[str, Any]:
@@ -64,10 +59,9 @@ def _recipe_field(name: str) -> dict[str, Any]:
 
 
 def _pick_rule(name: str) -> None:
-    """Keeps the treatment, side and scope. Leaves the log scale, and ignores zeros only where they abound."""
-    current = state.recipe()
-    ignore_zeros = current.ignore_zeros and state.dataset().experiment.is_mostly_zero
-    state.set_recipe(replace(current, rule=RULES[name](), log=False, ignore_zeros=ignore_zeros))
+    """Keeps the treatment alone: the rest is folded away, where it would act unseen."""
+    is_mostly_zero = state.dataset().experiment.is_mostly_zero
+    state.set_recipe(Recipe(RULES[name](), state.recipe().treatment, ignore_zeros=is_mostly_zero))
 
 
 def _parameter(recipe: Recipe, name: str, about: Parameter) -> None:
@@ -103,7 +97,6 @@ def recipe() -> None:
     st.caption(current.rule.explanation)
     for name, about in current.rule.parameters().items():
         _parameter(current, name, about)
-    _show_refusal()
     if not current.keeps_all:
         st.selectbox(
             "Treatment",
@@ -128,7 +121,7 @@ def recipe() -> None:
 def _setting(label: str, name: str, options: Any, describe: Callable[[Any], str], **more: Any) -> None:
     def apply(value: Any) -> None:
         change: dict[str, Any] = {name: value or None}
-        st.session_state["settings"] = replace(state.settings(), **change)
+        internals.session()["settings"] = replace(state.settings(), **change)
 
     value = getattr(state.settings(), name) or 0.0
     st.selectbox(

@@ -1,6 +1,7 @@
 """The guesses, as controls. Each shows only when the data calls for it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -101,7 +102,7 @@ def ask(waiting: data_state.Pending) -> None:
             for place, (option, label) in enumerate(trouble.labels.items()):
                 answer = {trouble.field: option}
                 st.button(
-                    literal(label), key=f"data_answer_{place}", on_click=data_state.choose, kwargs=answer
+                    literal(label), **controls.action(f"answer-{place}", partial(data_state.choose, **answer))
                 )
         return
     st.error(literal(str(trouble)), icon=":material/error:")
@@ -139,7 +140,6 @@ def _select(
 
 def _bound(field: str, value: object) -> dict[str, Any]:
     def apply(chosen: object) -> None:
-        with st.spinner("Reading…"):
-            data_state.choose(**{field: tuple(chosen) or None if isinstance(chosen, list) else chosen})
+        data_state.choose(**{field: tuple(chosen) or None if isinstance(chosen, list) else chosen})
 
     return controls.bound(f"data-{field}", value, apply)

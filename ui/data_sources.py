@@ -1,15 +1,15 @@
 """The ways in: one file, a file per group, pasted values and the examples."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from core.data import EXAMPLES, Upload
 
-from . import data_state
+from . import actions, controls, data_state, internals
+from .text import literal
 
 FORMATS = "CSV, TSV, Excel, Parquet or JSON Lines, also zipped."
 
@@ -34,13 +34,24 @@ def show() -> None:
     sources[source or "One file"]()
 
 
-def _key(name: str) -> str:
-    """A new key after each reading gives an empty uploader."""
-    return f"data_{name}_{st.session_state.get('data_readings', 0)}"
+def uploader(label: str, name: str, accept: Callable[[list[Upload]], object]) -> None:
+    """Hands its files to `accept`, and is then empty again."""
+    turns: dict[str, int] = internals.own("uploader turns", dict)
+    turn = turns.get(name, 0)
+
+    def take(files: list[UploadedFile]) -> None:
+        turns[name] = turn + 1  # a new key gives an empty uploader
+        if files:
+            accept([Upload(file.name, internals.take(file)) for file in files])
+
+    key = f"upload-{name}-{turn}"
+    with st.container():
+        actions.show_refusal(f"upload-{name}-{turn - 1}")
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=actions.callback(key, take))
 
 
 def _one_file() -> None:
-    st.file_uploader("A file with all the groups", key=_key("file"), on_change=_open, args=["file"])
+    uploader("A file with all the groups", "data", data_state.open_uploads)
     st.caption(
         f"{FORMATS} The groups may be named in a column, or each have a column or a sheet. "
         "Your data is kept for this visit only."
@@ -48,52 +59,36 @@ def _one_file() -> None:
 
 
 def _file_per_group() -> None:
-    both = ["control", "tests"]
-    control = st.file_uploader("Control", key=_key("control"), on_change=_open, args=both)
-    tests = st.file_uploader(
-        "Test (for several, drop them in together)",
-        accept_multiple_files=True,
-        key=_key("tests"),
-        on_change=_open,
-        args=both,
-    )
-    if control or tests:
-        st.info(f"Nothing is read until you add the {'test' if control else 'control'} file.")
+    held: dict[str, list[Upload]] = internals.own("held files", dict)
+
+    def hold(side: str, uploads: list[Upload]) -> None:
+        held[side] = uploads
+        if len(held) == 2:
+            data_state.open_uploads([*held.pop("control"), *held.pop("test")])
+
+    for side, label in (("control", "Control"), ("test", "Test (for several, drop them in together)")):
+        uploader(label, side, partial(hold, side))
+        with st.container():
+            if side in held:
+                names = literal(", ".join(upload.name for upload in held[side]))
+                st.info(f"{names} is here. Add the {'test' if side == 'control' else 'control'} file.")
     st.caption(FORMATS)
 
 
-def _open(*uploaders: str) -> None:
-    """Read the uploaders' files once each has one. A callback, as an uploader returns copies of its files."""
-    given: list[Any] = [st.session_state.get(_key(name)) for name in uploaders]
-    if all(given):
-        files = [file for one in given for file in (one if isinstance(one, list) else [one])]
-        st.session_state["data_readings"] = st.session_state.get("data_readings", 0) + 1
-        with st.spinner("Reading…"):
-            data_state.open_uploads([_take(file) for file in files])
-
-
-def _take(file: UploadedFile) -> Upload:
-    """Streamlit would hold the bytes until the visit ends. Its own chat input frees them this way."""
-    context = get_script_run_ctx()
-    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-    with file:
-        return Upload(file.name, file.getvalue())
-
-
 def _paste() -> None:
-    with st.form("data_paste", border=False):
-        control = st.text_area(
-            "Control values, or a whole table", placeholder="12.50\n9.99\n31.00", key="data_pasted_control"
-        )
-        test = st.text_area("Test values (leave empty after a table)", key="data_pasted_test")
-        submitted = st.form_submit_button("Use these values")
-    if submitted:
+    def use() -> None:
+        control, test = (internals.session()[f"pasted-{side}"] for side in ("control", "test"))
         boxes = (
             {"pasted control": control, "pasted test": test} if test.strip() else {"pasted values": control}
         )
         data_state.open_uploads([Upload(name, text.encode(), pasted=True) for name, text in boxes.items()])
-        st.rerun()
+
+    with st.form("paste", border=False):
+        st.text_area(
+            "Control values, or a whole table", placeholder="12.50\n9.99\n31.00", key="pasted-control"
+        )
+        st.text_area("Test values (leave empty after a table)", key="pasted-test")
+        st.form_submit_button("Use these values", **controls.action("paste", use))
 
 
 def _examples() -> None:
@@ -103,8 +98,6 @@ def _examples() -> None:
                 f"**{example.title}**",
                 icon=":material/arrow_forward:",
                 type="tertiary",
-                key=f"data_example_{name}",
-                on_click=data_state.open_example,
-                args=[name],
+                **controls.action(f"example-{name}", partial(data_state.open_example, name)),
             )
             st.caption(example.description)

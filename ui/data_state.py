@@ -8,7 +8,7 @@ import streamlit as st
 from core.data import Choices, Question, Table, Upload, load, load_example, read_table, release_memory
 from core.errors import InputError
 
-from . import navigation, state
+from . import internals, navigation, state
 from .text import literal
 
 
@@ -22,36 +22,33 @@ class Pending:
 
 
 def pending() -> Pending | None:
-    waiting: Pending | None = st.session_state.get("data_pending")
+    waiting: Pending | None = internals.session().get("data_pending")
     return waiting
 
 
 def discard_pending() -> None:
-    st.session_state.pop("data_pending", None)
+    internals.session().pop("data_pending", None)
 
 
 def take_refusal() -> str | None:
     """Why the last file or choice was refused. It is shown once."""
-    refusal: str | None = st.session_state.pop("data_refusal", None)
+    refusal: str | None = internals.session().pop("data_refusal", None)
     return refusal
 
 
 def open_uploads(uploads: list[Upload]) -> None:
     """Empties `uploads` once they are read, so that their bytes are gone before the columns are parsed."""
-    discard_pending()
     try:
         table = read_table(uploads)
-    except InputError as error:
-        st.session_state["data_refusal"] = str(error)
-    else:
         uploads.clear()
         _try(table, Choices(), is_new=True)
-    release_memory()
+    finally:
+        release_memory()
 
 
 def open_example(name: str) -> None:
     discard_pending()
-    if state.dataset().table.example != name:
+    if state.dataset().table.example != name or state.lost():
         state.set_dataset(load_example(name))
 
 
@@ -73,9 +70,9 @@ def _try(table: Table, choices: Choices, *, is_new: bool) -> None:
     except InputError as error:
         if is_new or isinstance(error, Question):
             # Without its traceback, the error does not keep the half-read columns alive.
-            st.session_state["data_pending"] = Pending(table, choices, error.with_traceback(None))
+            internals.session()["data_pending"] = Pending(table, choices, error.with_traceback(None))
         else:
-            st.session_state["data_refusal"] = str(error)
+            raise
     else:
         discard_pending()
         state.set_dataset(loaded)
@@ -92,6 +89,20 @@ def stop_if_pending() -> None:
                 st.switch_page(navigation.page("data"))
             offer_way_back(waiting)
         st.stop()
+    if state.lost():
+        say_lost()
+        if st.button("Upload it again", type="primary"):
+            st.switch_page(navigation.page("data"))
+        st.stop()
+
+
+def say_lost() -> None:
+    if memo := state.lost():
+        st.warning(
+            f"**{literal(memo.title)}** is no longer loaded. Data is kept for one visit only, "
+            "and a reload or two minutes offline ends the visit.",
+            icon=":material/history:",
+        )
 
 
 def offer_way_back(waiting: Pending) -> None:

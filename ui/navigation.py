@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.link.address import PARAMETER
 
-from . import server, shared_report, show
+from . import actions, internals, shared_report, show
 
 PAGES = Path(__file__).resolve().parent.parent / "pages"
 ICONS = {
@@ -29,10 +29,11 @@ def _to_data() -> None:
 
 
 def run() -> None:
-    server.configure()
+    internals.configure()
     st.set_page_config(page_icon="⛵", layout="wide")  # a Material icon here would be fetched from Google
     st.session_state.update(navigated=True, charts_drawn=0)
     show.style()
+    internals.style()
     if PARAMETER in st.query_params:
         st.navigation([st.Page(shared_report.view, title="Trimtab report")], position="hidden").run()
         return
@@ -47,9 +48,11 @@ def run() -> None:
         for name, icon in ICONS.items()
     ]
     # The default page lives at the root, and has no path of its own unless it is given one.
-    st.navigation(
+    chosen = st.navigation(
         [*pages, st.Page(_to_data, title="Data", url_path="data", visibility="hidden")], position="top"
-    ).run()
+    )
+    chosen.run()
+    actions.inbox().clicked.clear()  # of buttons that this run did not draw
 
 
 def guard() -> None:
@@ -57,3 +60,7 @@ def guard() -> None:
     if "navigated" not in st.session_state:
         run()
         st.stop()
+    from . import state  # brings in the file readers, which a reader of a link does not need
+
+    actions.carry_out()
+    state.meet_tab()

@@ -68,7 +68,7 @@ def test_a_question_hides_the_old_data_until_it_is_answered(app):
     upload(app, b"v\n950\n1.200\n10.273\n")
     assert "See the result" not in labels(app.button)
     assert not any("--decimal" in text.value.replace("\u2060", "").replace("\\", "") for text in app.markdown)
-    app.button(key="data_answer_1").click().run()
+    app.button(key="action-answer-1").click().run()
     assert groups(app) == {"Sample": [950, 1200, 10273]}
 
 
@@ -104,7 +104,7 @@ def test_pasted_values(app):
 
 def test_examples(app):
     app.segmented_control(key="data_source").set_value("Examples").run()
-    app.button(key="data_example_mostly-zero").click().run()
+    app.button(key="action-example-mostly-zero").click().run()
     app.selectbox(key="control-data-covariate").select("previous revenue").run()
     assert app.session_state["dataset"].experiment.covariate == "previous revenue"
 

@@ -147,6 +147,17 @@ class Visitor:
     def link(self):
         return self.page.locator(".st-key-share_link code").inner_text()
 
+    def clipboard(self):
+        self.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def copy(self, name):
+        expect(self.page.get_by_text("Copied", exact=True)).to_have_count(0)
+        self.page.get_by_role("button", name=name).click()
+        self.page.get_by_text("Copied", exact=True).wait_for()
+        self.settle()
+        return self.clipboard()
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=name).click()

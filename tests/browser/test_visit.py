@@ -1,0 +1,93 @@
+"""What only a browser can show: hurried clicks, the clipboard, reloads and a phone's screen."""
+
+import io
+import sys
+import textwrap
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser import harness
+from tests.browser.test_analysis import write
+
+HANDOVER = """
+    import streamlit as st
+    from ui import actions, controls, handover, internals
+
+    internals.style()
+    actions.carry_out()
+    note = st.text_input("Note", **controls.kept("note text", ""))
+    handover.copy_button("Copy", lambda: f"note: {note}", "copy")
+    handover.download_button("Save", lambda: f"note: {note}", "note.txt", "text/plain", "save")
+"""
+
+
+def test_what_is_copied_or_saved_has_what_was_typed_an_instant_before(visit, tmp_path):
+    (script := tmp_path / "handover.py").write_text(textwrap.dedent(HANDOVER))
+    command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.address", "127.0.0.1"]
+    with harness.serve(command, PYTHONPATH=str(harness.ROOT)) as server:
+        visitor = visit(server.url)
+        field = visitor.page.get_by_label("Note")
+        for text in ("Ship it", "Do not ship é"):
+            field.fill(text)
+            assert visitor.copy("Copy") == f"note: {text}"
+            field.fill(text.upper())
+            assert visitor.download("Save").decode() == f"note: {text.upper()}"
+
+        # As on a plain-http address.
+        visitor.page.evaluate("Object.defineProperty(navigator, 'clipboard', {configurable: true})")
+        field.fill("plain")
+        expect(visitor.page.get_by_text("Copied")).to_have_count(0)
+        visitor.page.get_by_role("button", name="Copy").click()
+        visitor.page.get_by_text("Copied").wait_for()
+        visitor.page.evaluate("delete navigator.clipboard")
+        assert visitor.clipboard() == "note: plain"
+
+
+def test_neither_a_hurried_click_nor_a_reload_puts_the_example_in_place_of_an_upload(
+    visit, server, tmp_path, random
+):
+    path = write(tmp_path / "mine.csv", *random.normal(50, 5, (2, 100_000)))
+    analyst = visit(server.url)
+    analyst.sees("See the result")
+    uploads = []
+    analyst.page.route("**/upload_file/**", lambda route: uploads.append(route))
+    analyst.page.locator("input[type=file]").set_input_files(path)
+    analyst.page.locator("[data-testid=stTopNavLink]:visible", has_text="Outliers").click()
+    analyst.page.wait_for_timeout(500)
+    uploads.pop().continue_()
+    analyst.page.unroute("**/upload_file/**")
+    analyst.sees("200,000 values")
+
+    analyst.pick("Rule", "Fixed bounds")
+    analyst.page.get_by_label("Upper bound", exact=True).fill("55")
+    treated = pd.read_csv(io.BytesIO(analyst.download("Download treated data")))
+    assert 54.9 < treated.revenue_treated.max() <= 55
+
+    for _ in range(2):
+        analyst.page.reload()
+        analyst.sees("is no longer loaded")
+        assert "example" not in analyst.text().replace("Show the example", "")
+    assert "mine" not in analyst.page.url
+    analyst.click("button", "Upload it again")
+    analyst.upload(path)
+    analyst.go("Outliers")
+    analyst.sees("200,000 values")
+
+
+def test_pasting_and_a_refusal_on_a_phone(visit, server):
+    visitor = visit(server.url, width=390)
+    visitor.page.locator("input[type=file]").set_input_files(
+        {"name": "slides.csv", "mimeType": "text/csv", "buffer": b"%PDF-1.7"}
+    )
+    visitor.sees("a PDF")
+    refusal, uploader = (visitor.page.get_by_test_id(part) for part in ("stAlert", "stFileUploader"))
+    assert 0 < uploader.bounding_box()["y"] - refusal.bounding_box()["y"] < 200
+
+    visitor.click("radio", "Paste")
+    visitor.clipboard()
+    visitor.page.evaluate("navigator.clipboard.writeText('old\\tnew\\r\\n1,5\\t4\\r\\n2,25\\t6,5\\r\\n')")
+    visitor.page.get_by_label("Control values").focus()
+    visitor.page.keyboard.press("ControlOrMeta+V")
+    visitor.click("button", "Use these values")
+    visitor.sees("1.875")
