@@ -96,7 +96,7 @@ def outlier_notice(random, shape, planted):
     """`planted` is the share of the test's users who become big spenders."""
     control, test = SHAPES[shape](random, 2000), SHAPES[shape](random, 2000)
     experiment = Experiment.of(control, np.where(random.random(2000) < planted, 30 * control.mean(), test))
-    return compare_outlier_rates(experiment, suggest(experiment).recipe, 0.95)[0].significant
+    return compare_outlier_rates(experiment, suggest(experiment).recipe, 0.95)[0].effect.significant
 
 
 def fading_notice(random, shape, early_lift, late_lift):

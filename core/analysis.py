@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 from .arrays import Floats
 from .experiment import Experiment
 from .inference import health
 from .inference.cuped import prepare_covariates
-from .inference.effect import Effect, Verdict, decide, measure, verdict
+from .inference.effect import Outcome, decide_together, measure
 from .inference.estimate import Estimate
 from .inference.outlier_rate import compare_outlier_rates
 from .inference.resampling import Progress, Resampler
 from .inference.settings import Settings
+from .notices import Notice
 from .outliers.cautions import recipe_cautions
 from .outliers.recipe import RAW, Recipe
 from .outliers.suggest import suggest
@@ -32,23 +33,20 @@ class Distributions:
         return self.test - self.control
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One variant against the control."""
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Outcome):
+    """An outcome with the names and the draws behind it."""
 
     control: str
     test: str
     recipe: Recipe
-    raw: Effect
-    treated: Effect
-    variance_saved: float | None  # by the covariate, as a share of the treated difference's variance
     raw_draws: Distributions = field(compare=False, repr=False)
     treated_draws: Distributions = field(compare=False, repr=False)
-    notices: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()  # as sentences, from `compare` alone
 
     @property
-    def verdict(self) -> Verdict:
-        return verdict(self.raw, self.treated)
+    def outcome(self) -> Outcome:
+        return Outcome(**{each.name: getattr(self, each.name) for each in fields(Outcome)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +58,7 @@ class Analysis:
     raw: Estimate
     treated: Estimate
     comparisons: tuple[Comparison, ...]
+    covariate_notices: tuple[Notice, ...]
 
     @property
     def recipe(self) -> Recipe:
@@ -71,20 +70,20 @@ class Analysis:
         return sum(fit.flagged for fit in self.treated.fits) / self.experiment.pooled.size
 
     @cached_property
-    def notices(self) -> tuple[str, ...]:
-        """All that a reader should know, the gravest first."""
+    def notices(self) -> tuple[Notice, ...]:
+        """What a reader should know of the values and the method, the gravest first."""
         notices = [
             *health.data_notices(self.experiment, self.settings),
             *recipe_cautions(self.treated.fits, [shape.std for shape in self.treated.shapes]),
+            *self.covariate_notices,
         ]
         if any(fit.flagged for fit in self.treated.fits):
             rates = compare_outlier_rates(self.experiment, self.recipe, self.settings.confidence)
-            notices += [rate.sentence() for rate in rates if rate.significant]
+            notices += [rate.notice for rate in rates if rate.effect.significant]
         for group, comparison in zip(self.experiment.groups[1:], self.comparisons, strict=True):
-            notices += health.effect_notices(group.label, comparison.raw, comparison.treated, self.settings)
-            notices += comparison.notices
+            notices += health.effect_notices(group.label, comparison, self.settings)
         notices += health.method_notices(self.raw, self.treated, self.settings)
-        return tuple(dict.fromkeys(notices))
+        return tuple(sorted(dict.fromkeys(notices), key=lambda notice: -notice.gravity))
 
 
 def analyze(
@@ -127,35 +126,30 @@ def analyze_recipes(
         p_values[variant] = resampler.p_values(estimates, variant, family * len(variants))
         report(0.8 + 0.2 * variant / len(variants))
 
+    imbalances = tuple(health.covariate_notices(experiment, covariates, covariate_draws))
+
     analyses: dict[Recipe, Analysis] = {}
     for row, estimate in enumerate(estimates):
-        draws = {v: estimate.pair_draws(statistics[row], covariate_draws, v) for v in variants}
-        effects = decide(
-            [measure(estimate, v, draws[v], p_values[v][row], settings) for v in variants], settings.alpha
-        )
         comparisons = []
-        for variant, effect in zip(variants, effects, strict=True):
-            distributions = Distributions(*draws[variant])
+        for variant in variants:
+            draws = estimate.pair_draws(statistics[row], covariate_draws, variant)
+            effect = measure(estimate, variant, draws, p_values[variant][row], settings)
             untreated = analyses[RAW].comparisons[variant - 1] if analyses else None
             comparisons.append(
                 Comparison(
-                    experiment.groups[0].name,
-                    experiment.groups[variant].name,
-                    estimate.recipe,
+                    "inconclusive",
                     untreated.raw if untreated else effect,
                     effect,
                     estimate.variance_saved(statistics[row], covariate_draws, variant),
-                    untreated.raw_draws if untreated else distributions,
-                    distributions,
-                    tuple(health.covariate_notices(experiment, covariates, covariate_draws, variant)),
+                    control=experiment.groups[0].name,
+                    test=experiment.groups[variant].name,
+                    recipe=estimate.recipe,
+                    raw_draws=untreated.raw_draws if untreated else Distributions(*draws),
+                    treated_draws=Distributions(*draws),
                 )
             )
-        analyses[estimate.recipe] = Analysis(experiment, settings, estimates[0], estimate, tuple(comparisons))
+        decided = tuple(decide_together(comparisons, settings.alpha))
+        analyses[estimate.recipe] = Analysis(
+            experiment, settings, estimates[0], estimate, decided, imbalances
+        )
     return [analyses[recipe] for recipe in recipes]
-
-
-def decide_together(comparisons: Sequence[Comparison], alpha: float) -> list[Comparison]:
-    """Correct the verdicts of comparisons from separate analyses for their number."""
-    raws = decide([each.raw for each in comparisons], alpha)
-    treated = decide([each.treated for each in comparisons], alpha)
-    return [replace(each, raw=r, treated=t) for each, r, t in zip(comparisons, raws, treated, strict=True)]

@@ -11,13 +11,14 @@ from .analysis import Analysis, Comparison, analyze, analyze_recipes
 from .arrays import Flags, Floats
 from .errors import InputError
 from .experiment import Experiment, Group
-from .inference.health import missing_notices
+from .inference.health import missing_notices, split_notices
 from .inference.settings import Settings
 from .outliers.alternatives import sensible_recipes
 from .outliers.cautions import recipe_cautions
 from .outliers.recipe import Recipe
 from .outliers.suggest import suggest
 from .outliers.treatment import fit_groups
+from .present.notices import sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ def treat(values: ArrayLike, recipe: Recipe | None = None) -> Treated:
         fit.boundary.lower,
         fit.boundary.upper,
         group.missing,
-        notices,
+        sentences(notices),
     )
 
 
@@ -70,4 +71,5 @@ def _checked(recipe: Recipe) -> Recipe:
 
 
 def _only(analysis: Analysis) -> Comparison:
-    return replace(analysis.comparisons[0], notices=analysis.notices)
+    notices = (*split_notices(analysis.experiment, analysis.settings), *analysis.notices)
+    return replace(analysis.comparisons[0], notices=sentences(notices))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.present import blocks
+from core.present import blocks, notices
 from core.present.charts.scatter import scatter_rows
 from core.present.exploration import Exploration
 from core.report.summary import VIEWS
@@ -35,7 +35,7 @@ with pictures, show.refusals():
         "Treating the values", (recipe, view), lambda _: Exploration.of(experiment, recipe, view, rows)
     )
     why = (
-        f"The suggested method is “{recipe.label()}”. {suggestion.reason}"
+        f"The suggested method is “{recipe.label()}”. {notices.sentence(suggestion.reason)}"
         if recipe == suggestion.recipe
         else f"Your method is “{recipe.label()}”."
     )

@@ -5,7 +5,7 @@ import streamlit as st
 from core.data import Question
 from core.inference.outlier_rate import compare_outlier_rates, one_fence
 from core.outliers.treatment import treat_rows
-from core.present import blocks, study_wording, tables
+from core.present import blocks, notices, study_wording, tables
 from core.present.charts import effects, studies
 from core.report.model import Report
 from core.studies.methods import sweep
@@ -83,7 +83,7 @@ def outlier_rates(report: Report) -> None:
             one_fence(experiment, report.recipe),
         ),
     )
-    show.sentence(rates[_variant()].sentence(), "lead")
+    show.sentence(notices.sentence(rates[_variant()].notice), "lead")
     st.html(
         blocks.table(
             study_wording.outlier_rates(report, rates[_variant()]), "How often each group passes the fence"

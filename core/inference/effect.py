@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -15,24 +16,31 @@ from .estimate import Estimate
 from .influence import treated_rows, user_sums
 from .settings import Settings
 
-Verdict = Literal["higher", "lower", "inconclusive", "depends_on_outliers"]
+# Only a report, which has checked the assignment, says "unreliable".
+Verdict = Literal["higher", "lower", "inconclusive", "depends_on_outliers", "unreliable"]
+End = Literal["largest", "smallest"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effect:
-    """Test minus control. With a quantile, the means are that quantile. What is undefined is None."""
+    """Test minus control. With a quantile or a ratio, the means are that quantile or ratio.
 
-    control_mean: float
-    test_mean: float
+    What is undefined is None. What a link left out of a minor effect is NaN.
+    """
+
+    control_mean: float = math.nan
+    test_mean: float = math.nan
     difference: float
     ci_low: float
     ci_high: float
-    lift: float | None  # as a fraction of the control's size, so its sign is the difference's
-    lift_low: float | None
-    lift_high: float | None
-    p_value: float
-    p_adjusted: float  # by Holm's method, over all comparisons made together
+    lift: float | None = None  # as a fraction of the control's size, so its sign is the difference's
+    lift_low: float | None = None
+    lift_high: float | None = None
+    p_value: float = math.nan
+    p_adjusted: float = math.nan  # by Holm's method, over all comparisons made together
     significant: bool  # the interval excludes zero and the adjusted permutation test agrees
+    error: float = math.nan  # the difference's standard error
+    share_higher: float = math.nan  # of the resamples, in which the test is higher; ties count half
 
     @property
     def excludes_zero(self) -> bool:
@@ -42,6 +50,31 @@ class Effect:
     def direction(self) -> Literal[-1, 0, 1]:
         """1 or -1 for a significant effect, otherwise 0."""
         return 0 if not self.significant else 1 if self.ci_low > 0 else -1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One variant against the control, with all values and under a recipe."""
+
+    verdict: Verdict
+    raw: Effect
+    treated: Effect
+    variance_saved: float | None = None  # by the covariate, as a share of the treated difference's variance
+    _: KW_ONLY
+    opposed_by: End | None = None  # the values that moved against the treated effect, enough to undo it
+    # With a covariate, the two effects without its adjustment.
+    plain_raw: Effect | None = None
+    plain_treated: Effect | None = None
+
+    @property
+    def doubt(self) -> Literal["raw", "largest", "smallest"] | None:
+        """Why the verdict depends on outliers: a significant raw effect, or an end that went against it."""
+        if self.verdict != "depends_on_outliers":
+            return None
+        return "raw" if self.raw.significant else self.opposed_by
+
+
+AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 
 def measure(estimate: Estimate, variant: int, draws: Floats, p_value: float, settings: Settings) -> Effect:
@@ -70,7 +103,19 @@ def measure(estimate: Estimate, variant: int, draws: Floats, p_value: float, set
         if np.isfinite(ends).all():
             lift_low, lift_high = ends
     return Effect(
-        control, test, test - control, low, high, lift, lift_low, lift_high, p_value, p_value, False
+        control_mean=control,
+        test_mean=test,
+        difference=test - control,
+        ci_low=low,
+        ci_high=high,
+        lift=lift,
+        lift_low=lift_low,
+        lift_high=lift_high,
+        p_value=p_value,
+        p_adjusted=p_value,
+        significant=False,
+        error=float(differences.std()),
+        share_higher=float(1 + np.sign(differences).mean()) / 2,
     )
 
 
@@ -120,7 +165,19 @@ def decide(family: Sequence[Effect], alpha: float) -> list[Effect]:
     ]
 
 
-def verdict(raw: Effect, treated: Effect) -> Verdict:
+def verdict(raw: Effect, treated: Effect, opposed_by: End | None = None) -> Verdict:
     if raw.direction and raw.direction != treated.direction:
         return "depends_on_outliers"
+    if treated.direction and not raw.direction and opposed_by:
+        return "depends_on_outliers"
     return "higher" if treated.direction > 0 else "lower" if treated.direction < 0 else "inconclusive"
+
+
+def decide_together(outcomes: Sequence[AnyOutcome], alpha: float) -> list[AnyOutcome]:
+    """Correct the verdicts of outcomes for their number, whether of variants, segments or metrics."""
+    raws = decide([each.raw for each in outcomes], alpha)
+    treateds = decide([each.treated for each in outcomes], alpha)
+    return [
+        replace(each, verdict=verdict(raw, treated, each.opposed_by), raw=raw, treated=treated)
+        for each, raw, treated in zip(outcomes, raws, treateds, strict=True)
+    ]

@@ -7,10 +7,11 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..experiment import Experiment, Group
-from ..formats import counted, listed, number, p_value, percent
+from ..formats import counted
+from ..notices import Gravity, Notice
 from ..outliers.rules import ESD
 from .cuped import CAPPED
-from .effect import Effect
+from .effect import Outcome
 from .estimate import Estimate
 from .settings import Settings
 
@@ -38,36 +39,27 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
         )
 
 
-def missing_notices(groups: tuple[Group, ...]) -> Iterator[str]:
-    if gaps := [f"{group.missing:,} in {group.label}" for group in groups if group.missing]:
-        yield f"Missing values were left out: {listed(gaps)}."
+def missing_notices(groups: tuple[Group, ...]) -> Iterator[Notice]:
+    if counts := tuple((group.label, group.missing) for group in groups if group.missing):
+        yield Notice.of("missing_values", Gravity.DETAIL, counts=counts)
 
 
-def no_variation(experiment: Experiment) -> Iterator[str]:
+def no_variation(experiment: Experiment) -> Iterator[Notice]:
     if experiment.pooled.minimum == experiment.pooled.maximum:
-        yield (
-            f"No variation: every value is {number(experiment.pooled.minimum)}, "
-            "so there is nothing to compare."
-        )
-    elif constant := [
-        group.label for group in experiment.groups if group.sample.minimum == group.sample.maximum
-    ]:
-        yield (
-            f"No variation in {listed(constant)}: every value is the same, so the interval may be too narrow."
-        )
+        yield Notice.of("no_variation", Gravity.CAUTION, value=experiment.pooled.minimum)
+    elif constant := [g.label for g in experiment.groups if g.sample.minimum == g.sample.maximum]:
+        yield Notice.of("constant_groups", Gravity.CAUTION, groups=tuple(constant))
 
 
-def data_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
-    yield from _split_notices(experiment, settings)
-    yield from experiment.notices
+def data_notices(experiment: Experiment, settings: Settings) -> Iterator[Notice]:
     yield from missing_notices(experiment.groups)
     yield from no_variation(experiment)
     if experiment.covariate and settings.quantile is not None:
-        yield "The covariate was not used: it adjusts means, and a quantile is being compared."
+        yield Notice.of("covariate_unused", Gravity.DETAIL)
 
 
-def _split_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
-    """Sample ratio mismatch, by Pearson's chi-squared test on users, those without a value included."""
+def split_notices(experiment: Experiment, settings: Settings) -> Iterator[Notice]:
+    """For bare lists, which have no assignment to check: Pearson's chi-squared test on their lengths."""
     from scipy.special import chdtrc
 
     if experiment.rows_are != "users":
@@ -78,84 +70,59 @@ def _split_notices(experiment: Experiment, settings: Settings) -> Iterator[str]:
     planned = np.array(settings.split or [1.0] * len(users))
     expected = users.sum() * planned / planned.sum()
     if chdtrc(len(users) - 1, ((users - expected) ** 2 / expected).sum()) < SPLIT_ALPHA:
-        found, wanted = (
-            " / ".join(percent(share) for share in each / each.sum()) for each in (users, planned)
-        )
-        yield (
-            f"Users are split {found}, too far from {wanted} for chance. Unless that split was planned, "
-            "assignment or tracking may be broken, and the result with it."
-        )
+        found, wanted = (tuple((each / each.sum()).tolist()) for each in (users, planned))
+        yield Notice.of("uneven_sizes", Gravity.CAUTION, found=found, planned=wanted)
 
 
-def method_notices(raw: Estimate, treated: Estimate, settings: Settings) -> Iterator[str]:
+def method_notices(raw: Estimate, treated: Estimate, settings: Settings) -> Iterator[Notice]:
     if settings.quantile is None:
         yield from _skew_notices(raw, treated)
     if treated.is_held:
-        yield (
-            "The nearest-neighbour rule cannot be refitted in resamples, "
-            "where duplicates hide outliers. Its fences "
-            f"were held, and the interval and test widened {number(max(treated.stretches), 2)} times "
-            "for the noise "
-            "seen when refitting it on random subsamples."
-        )
+        yield Notice.of("fences_held", Gravity.DETAIL, stretch=max(treated.stretches))
     if isinstance(treated.recipe.rule, ESD):
-        yield "The ESD test was rerun inside every resample, so the interval and the p-value carry its noise."
+        yield Notice.of("esd_rerun", Gravity.DETAIL)
 
 
-def _skew_notices(raw: Estimate, treated: Estimate) -> Iterator[str]:
-    for estimate, which in ((treated, "interval"), (raw, "raw interval")):
+def _skew_notices(raw: Estimate, treated: Estimate) -> Iterator[Notice]:
+    for estimate, all_values in ((treated, False), (raw, True)):
         for fit, shape in zip(estimate.fits, estimate.shapes, strict=True):
             needed = VALUES_PER_SQUARED_SKEWNESS * shape.skewness**2
             if abs(shape.skewness) > 1 and shape.size < needed:
-                yield (
-                    f"{fit.group.label} is small for data this skewed: "
-                    f"it has {shape.size:,} values, and about "
-                    f"{number(float(f'{needed:.2g}'))} would be safe. Read the {which} as approximate."
+                yield Notice.of(
+                    "small_for_skew",
+                    Gravity.DETAIL,
+                    group=fit.group.label,
+                    size=shape.size,
+                    needed=needed,
+                    all_values=all_values,
                 )
                 return
 
 
-def effect_notices(name: str, raw: Effect, treated: Effect, settings: Settings) -> Iterator[str]:
-    for effect, kind in ((treated, "treated "), (raw, "raw ")) if raw != treated else ((raw, ""),):
+def effect_notices(group: str, outcome: Outcome, settings: Settings) -> Iterator[Notice]:
+    raw, treated = outcome.raw, outcome.treated
+    for effect, all_values in ((treated, False), (raw, True)) if raw != treated else ((raw, False),):
         passes = effect.p_adjusted <= settings.alpha
         if effect.excludes_zero and not passes:
-            several = effect.p_value <= settings.alpha
-            why = (
-                "once the several comparisons are allowed for, chance" if several else "shuffling the groups"
-            )
-            yield (
-                f"The {kind}interval for {name} excludes zero, but {why} gives such a gap too often "
-                f"(p = {p_value(effect.p_adjusted)}), so it does not count as a clear difference."
+            yield Notice.of(
+                "lost_to_correction", Gravity.DETAIL, group=group, all_values=all_values, p=effect.p_adjusted
             )
         elif passes and not effect.excludes_zero:
-            yield (
-                f"Shuffling the groups rarely gives a gap like the {kind}one for {name}, "
-                "but its interval still "
-                "includes zero, so it does not count as a clear difference."
-            )
+            yield Notice.of("shuffling_alone", Gravity.DETAIL, group=group, all_values=all_values)
     if treated.lift is None or raw.lift is None:
-        yield "The lift in percent is undefined, because the control's figure is zero."
+        yield Notice.of("lift_undefined", Gravity.DETAIL)
     elif treated.lift_low is None or raw.lift_low is None:
-        yield "The lift in percent has no interval, because the control's figure could be zero."
-    if settings.quantile is not None and treated.ci_low == treated.ci_high:
-        yield (
-            "This quantile sits on a value that many rows share, so it cannot show a small change. "
-            "The mean can."
-        )
+        yield Notice.of("lift_unbounded", Gravity.DETAIL)
+    if settings.quantile is not None and treated.error == 0:
+        yield Notice.of("quantile_on_tie", Gravity.CAUTION)
 
 
 def covariate_notices(
-    experiment: Experiment, covariates: Sequence[Floats] | None, draws: Floats, variant: int
-) -> Iterator[str]:
+    experiment: Experiment, covariates: Sequence[Floats] | None, draws: Floats
+) -> Iterator[Notice]:
     if covariates is None:
         return
-    name, observed = (
-        experiment.groups[variant].label,
-        covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean(),
-    )
-    if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:
-        yield (
-            f"The covariate differs between {name} and the control by more than chance explains. "
-            "If it was not "
-            "measured before the test began, adjusting for it biases the result."
-        )
+    for variant, group in enumerate(experiment.groups[1:], 1):
+        observed = covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean()
+        if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:
+            yield Notice.of("covariate_differs", Gravity.CAUTION, group=group.label)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..experiment import Experiment
-from ..formats import percent
+from ..notices import Gravity, Notice
 from ..outliers.recipe import Recipe
 from ..outliers.rules import KNN
 from ..outliers.suggest import protective_cap
 from ..outliers.treatment import Fit, fit_groups
-from .effect import holm
+from .effect import Effect, decide
 from .influence import user_sums
 from .intervals import NORMAL
 
@@ -31,24 +31,18 @@ class Rate:
 class RateComparison:
     control: Rate
     test: Rate
-    difference: float
-    ci_low: float
-    ci_high: float
-    p_value: float
-    significant: bool
+    effect: Effect
 
-    def sentence(self) -> str:
-        rates = (
-            f"{percent(self.test.share)} of its values against {percent(self.control.share)} in "
-            f"{self.control.name}"
-        )
-        if not self.significant:
-            return f"{self.test.name} has about as many extreme values as chance would give it: {rates}."
-        return (
-            f"{self.test.name} has {'more' if self.difference > 0 else 'fewer'} extreme values than "
-            "chance explains: "
-            f"{rates} lie beyond the same fence. That may be an effect of the test, "
-            "which treating them would hide."
+    @property
+    def notice(self) -> Notice:
+        return Notice.of(
+            "outlier_rates",
+            Gravity.CAUTION if self.effect.significant else Gravity.DETAIL,
+            test=self.test.name,
+            test_share=self.test.share,
+            control=self.control.name,
+            control_share=self.control.share,
+            significant=self.effect.significant,
         )
 
 
@@ -71,18 +65,23 @@ def compare_rates(fits: Sequence[Fit], confidence: float) -> list[RateComparison
     )
     z = NORMAL.inv_cdf((1 + confidence) / 2)
     control_below, control_above = _wilson_margins(control, z)
-    comparisons = []
-    for test, p in zip(tests, holm([_p_value(control, test) for test in tests]), strict=True):
+    effects = []
+    for test in tests:
         below, above = _wilson_margins(test, z)
         difference = test.share - control.share
-        low, high = (
-            difference - math.hypot(below, control_above),
-            difference + math.hypot(above, control_below),
+        effects.append(
+            Effect(
+                control_mean=control.share,
+                test_mean=test.share,
+                difference=difference,
+                ci_low=difference - math.hypot(below, control_above),
+                ci_high=difference + math.hypot(above, control_below),
+                p_value=_p_value(control, test),
+                significant=False,
+            )
         )
-        comparisons.append(
-            RateComparison(control, test, difference, low, high, p, p <= 1 - confidence and low * high > 0)
-        )
-    return comparisons
+    decided = decide(effects, 1 - confidence)
+    return [RateComparison(control, test, effect) for test, effect in zip(tests, decided, strict=True)]
 
 
 def _design_effect(fits: Sequence[Fit]) -> float:

@@ -1,15 +1,18 @@
 """A report as nested lists, and back. Unpacking trusts nothing: every value is checked against its type."""
 
+import math
 import types
 import typing
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
 from ..formats import kept
+from ..inference.effect import Effect
 from ..inference.settings import Settings
 from ..outliers.rules import RULES, Rule
 from ..report.summary import Bins
+from ..studies.methods import Method
 
 LONGEST_LIST = 400
 LONGEST_TEXT = 4000
@@ -19,6 +22,10 @@ MOST_VALUES = 10**18
 
 def pack(value: Any, *, exact: bool = False) -> Any:
     """A dataclass becomes the list of its fields. Figures are rounded; settings and the axis are not."""
+    if isinstance(value, Method):
+        value = replace(value, effects=tuple(map(_interval_only, value.effects)))
+    if isinstance(value, float) and math.isnan(value):
+        return None
     if is_dataclass(value):
         exact = isinstance(value, Rule | Settings | Bins)
         packed = [pack(getattr(value, each.name), exact=exact) for each in fields(value)]
@@ -31,6 +38,12 @@ def pack(value: Any, *, exact: bool = False) -> Any:
         rounded = float(value) if exact else kept(value)
         return int(rounded) if rounded.is_integer() and abs(rounded) < 1e9 else rounded
     return value
+
+
+def _interval_only(full: Effect) -> Effect:
+    return Effect(
+        difference=full.difference, ci_low=full.ci_low, ci_high=full.ci_high, significant=full.significant
+    )
 
 
 def unpack(kind: Any, packed: Any) -> Any:
@@ -47,8 +60,13 @@ def unpack(kind: Any, packed: Any) -> Any:
             kind, packed = RULES[packed[0]], packed[1:]
         if kind is not Rule and (hints := _field_types(kind)) is not None and len(packed) <= len(hints):
             # Fields added after a link was made are missing from its end, and take their defaults.
+            given = zip(hints, packed, strict=False)
             return kind(
-                **{name: unpack(hint, item) for (name, hint), item in zip(hints, packed, strict=False)}
+                **{
+                    name: unpack(hint, item)
+                    for (name, hint), item in given
+                    if not (item is None and hint is float)
+                }
             )
     if kind is float and type(packed) in (int, float) and abs(packed) <= LARGEST_NUMBER:
         return float(packed)

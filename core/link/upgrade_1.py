@@ -1,12 +1,14 @@
 """A version 1 link as today's report, with its figures and verdicts as they were sent."""
 
-from ..inference.effect import Effect
+import math
+from dataclasses import replace
+
+from ..inference.effect import Effect, Outcome
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from ..outliers.rules import RULES
-from ..report.model import Outcome, Report
+from ..report.model import Report
 from ..report.summary import Bins, Box, GroupSummary, Summary
-from ..studies.findings import Finding, Span
 from ..studies.methods import Method
 from ..studies.scorecard import Score
 from ..studies.segments import Segment, Segments
@@ -62,12 +64,15 @@ def _effect(sent: wire.Effect) -> Effect:
     return Effect(**sent.fields(significant=bool(sent.significant)))
 
 
-def _span(sent: wire.Span) -> Span:
-    return Span(sent.difference, sent.ci_low, sent.ci_high, sent.direction)
+def _span(sent: wire.Span) -> Effect:
+    return Effect(
+        difference=sent.difference, ci_low=sent.ci_low, ci_high=sent.ci_high, significant=bool(sent.direction)
+    )
 
 
-def _finding(sent: wire.Finding) -> Finding:
-    return Finding(_span(sent.treated), sent.lift, sent.raw_difference, sent.verdict)
+def _finding(sent: wire.Finding) -> Outcome:
+    raw = Effect(difference=sent.raw_difference, ci_low=math.nan, ci_high=math.nan, significant=False)
+    return Outcome(sent.verdict, raw, replace(_span(sent.treated), lift=sent.lift))
 
 
 def _segments(sent: wire.Segments) -> Segments:

@@ -1,94 +1,78 @@
-"""The ways in which a recipe can mislead, each said in a sentence."""
+"""The ways in which a recipe can mislead."""
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..formats import counted, listed, number, percent
-from .recipe import TREATMENTS, Recipe
-from .rules import IQR, KNN, Percentile
+from ..notices import Gravity, Notice
+from .recipe import Recipe
+from .rules import IQR
 from .treatment import Fit
 
 LARGE_SHARE = 0.15
 
 
-def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Iterator[str]:
+def recipe_cautions(fits: Sequence[Fit], treated_stds: Sequence[float]) -> Iterator[Notice]:
     recipe = fits[0].boundary.recipe
     if recipe.keeps_all or all(fit.group.sample.minimum == fit.group.sample.maximum for fit in fits):
         return
 
-    def where(test: Callable[[Fit], object]) -> str:
-        names = [fit.group.label for fit in fits if test(fit)]
-        return listed(names) if names else ""
+    def where(test: Callable[[Fit], object]) -> tuple[str, ...]:
+        return tuple(fit.group.label for fit in fits if test(fit))
 
-    sizes = [
-        int(f.group.sample.count_above(0)) if recipe.log else f.group.size - _zeros(f) * recipe.ignore_zeros
-        for f in fits
-    ]
-    too_few = recipe.rule.caution(max(sum(sizes) if recipe.is_pooled else min(sizes), 1))
-    if names := where(lambda fit: not fit.boundary.has_spread):
-        has_zeros = not recipe.ignore_zeros and where(_zeros)
-        yield (
-            f"The spread that this rule measures is 0 in {names}, as most values are equal. "
-            "Its fences would make "
-            "the metric constant, so nothing was flagged there. "
-            + (
-                "Ignore zeros to fit the fences to the other values."
-                if has_zeros
-                else "Fixed bounds still work."
-            )
-        )
-    elif too_few:
-        yield too_few
-    elif isinstance(recipe.rule, Percentile) and not where(lambda fit: fit.flagged):
-        yield (
-            "Nothing lies beyond the fences: 0 values were flagged, because a value equal to a fence is kept."
-        )
-    elif isinstance(recipe.rule, KNN) and (wanted := recipe.rule.count):
-        found = sum(fit.flagged for fit in fits) if recipe.is_pooled else min(fit.flagged for fit in fits)
-        if found < wanted:
-            yield (
-                f"Only {found:,} of the {wanted:,} farthest values were flagged: "
-                "equally distant values are treated alike."
-            )
+    over_groups = sum if recipe.is_pooled else min
+    seen, flagged = over_groups(map(_fitted_size, fits)), over_groups(fit.flagged for fit in fits)
+    if groups := where(lambda fit: not fit.boundary.has_spread):
+        has_zeros = not recipe.ignore_zeros and bool(where(_zeros))
+        yield Notice.of("no_spread", Gravity.CAUTION, groups=groups, has_zeros=has_zeros)
+    elif caution := recipe.rule.caution(max(seen, 1), flagged):
+        yield caution
 
     stds = dict(zip(fits, treated_stds, strict=True))
-    if names := where(lambda fit: fit.flagged and stds[fit] == 0):
-        yield f"This recipe makes the metric constant in {names}: every value that differed was flagged."
+    if groups := where(lambda fit: fit.flagged and stds[fit] == 0):
+        yield Notice.of("made_constant", Gravity.CAUTION, groups=groups)
     yield from _large_shares(fits, recipe)
     if recipe.is_pooled:
         yield from _uneven_cuts(fits)
     if recipe.side != "both":
         yield from _untreated_extremes(fits, recipe.side)
-    if recipe.log and (names := where(lambda fit: fit.flagged and fit.outliers().minimum <= 0)):
-        yield (
-            "Values of 0 or less have no logarithm and fall below the lower fence, "
-            f"so they were flagged in {names}."
-        )
+    if recipe.log and (groups := where(lambda fit: fit.flagged and fit.outliers().minimum <= 0)):
+        yield Notice.of("no_logarithm", Gravity.CAUTION, groups=groups)
+
+
+def _fitted_size(fit: Fit) -> int:
+    """How many of the group's values the rule saw."""
+    recipe, sample = fit.boundary.recipe, fit.group.sample
+    if recipe.log:
+        return int(sample.count_above(0))
+    return sample.size - _zeros(fit) if recipe.ignore_zeros else sample.size
 
 
 def _zeros(fit: Fit) -> int:
     return int(fit.group.sample.count_equal(0))
 
 
-def _large_shares(fits: Sequence[Fit], recipe: Recipe) -> Iterator[str]:
+def _large_shares(fits: Sequence[Fit], recipe: Recipe) -> Iterator[Notice]:
     # Among mostly zeros, a small share of the rows can be all of the buyers.
-    def base(fit: Fit) -> tuple[int, str]:
+    def base(fit: Fit) -> tuple[int, bool]:
         nonzero = fit.group.size - _zeros(fit)
         among_nonzero = 0 < nonzero < fit.group.size / 2 and (
             recipe.ignore_zeros or not fit.boundary.lower > 0
         )
-        return (nonzero, "non-zero values") if among_nonzero else (fit.group.size, "values")
+        return nonzero if among_nonzero else fit.group.size, among_nonzero
 
     worst = max(fits, key=lambda fit: fit.flagged / base(fit)[0])
-    size, noun = base(worst)
+    size, among_nonzero = base(worst)
     if worst.flagged > max(LARGE_SHARE * size, 1):
-        yield (
-            f"{percent(worst.flagged / size)} of the {noun} in {worst.group.label} were "
-            f"{TREATMENTS[recipe.treatment].done}. "
-            "So large a share is part of the data, not a few outliers."
+        yield Notice.of(
+            "large_share",
+            Gravity.CAUTION,
+            group=worst.group.label,
+            share=worst.flagged / size,
+            among_nonzero=among_nonzero,
+            treatment=recipe.treatment,
         )
 
 
-def _uneven_cuts(fits: Sequence[Fit]) -> Iterator[str]:
+def _uneven_cuts(fits: Sequence[Fit]) -> Iterator[Notice]:
     for side in ("high", "low"):
         cuts = []
         for fit in fits:
@@ -98,16 +82,19 @@ def _uneven_cuts(fits: Sequence[Fit]) -> Iterator[str]:
         expected = (few + many) * cut.size / (cut.size + spared.size)
         error = (expected * spared.size / (cut.size + spared.size)) ** 0.5
         if many / cut.size > 2 * few / spared.size and many - expected > 3 * error + 1:
-            yield (
-                f"The pooled fences cut {percent(many / cut.size)} of {cut.label} on the {side} "
-                "side but only "
-                f"{percent(few / spared.size)} of {spared.label}, which can shrink a real difference. "
-                "Compare with each group's own fences."
+            yield Notice.of(
+                "uneven_cut",
+                Gravity.DETAIL,  # the comparison of outlier rates gives the warning
+                side=side,
+                cut=cut.label,
+                cut_share=many / cut.size,
+                spared=spared.label,
+                spared_share=few / spared.size,
             )
             return
 
 
-def _untreated_extremes(fits: Sequence[Fit], side: str) -> Iterator[str]:
+def _untreated_extremes(fits: Sequence[Fit], side: str) -> Iterator[Notice]:
     for fit in fits:
         sample = fit.group.sample
         lower, upper, _ = Recipe(IQR(k=3), ignore_zeros=True).fit_fences(sample)
@@ -117,9 +104,12 @@ def _untreated_extremes(fits: Sequence[Fit], side: str) -> Iterator[str]:
             else (sample.count_above(upper), sample.maximum, "high")
         )
         if count and extreme != 0:
-            yield (
-                f"{fit.group.label} has {counted(int(count), 'extreme value')} on the {word} side, "
-                "which this recipe "
-                f"leaves untreated, as far out as {number(extreme)}."
+            yield Notice.of(
+                "extremes_on_other_side",
+                Gravity.CAUTION,
+                group=fit.group.label,
+                count=int(count),
+                side=word,
+                extreme=extreme,
             )
             return

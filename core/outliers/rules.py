@@ -15,6 +15,7 @@ import numpy as np
 from ..arrays import Numbers
 from ..checks import check_number
 from ..errors import InputError
+from ..notices import Gravity, Notice
 from ..sample import Distribution
 from .esd import esd_fences
 
@@ -81,8 +82,8 @@ class Rule:
         ]
         return [replace(self, **change) for change in changes]
 
-    def caution(self, size: int) -> str | None:
-        """Why the rule cannot work on this many values, if it cannot."""
+    def caution(self, size: int, flagged: int) -> Notice | None:
+        """Why the rule did not do what was asked, if it did not, having flagged so many of `size` values."""
         return None
 
 
@@ -113,6 +114,9 @@ class Percentile(Rule):
 
     def fences(self, values: Distribution) -> Fences:
         return values.quantile(self.lower / 100), values.quantile(self.upper / 100)
+
+    def caution(self, size: int, flagged: int) -> Notice | None:
+        return None if flagged else Notice.of("nothing_beyond_fences", Gravity.DETAIL)
 
     def label(self) -> str:
         return f"Percentile {self.lower:g}/{self.upper:g}"
@@ -173,14 +177,11 @@ class ZScore(Rule):
         mean, variance = values.moments()
         return mean - self.k * np.sqrt(variance), mean + self.k * np.sqrt(variance)
 
-    def caution(self, size: int) -> str | None:
+    def caution(self, size: int, flagged: int) -> Notice | None:
         # Samuelson's inequality: no value lies more than sqrt(n - 1) standard deviations from the mean.
         if math.sqrt(size - 1) > self.k:
             return None
-        return (
-            f"Among {size} values, none can ever pass a z-score of {self.k:g}, however extreme it is. "
-            "The MAD or IQR rule works on samples this small."
-        )
+        return Notice.of("z_score_out_of_reach", Gravity.CAUTION, size=size, k=self.k)
 
 
 @dataclass(frozen=True)
@@ -225,6 +226,11 @@ class KNN(Rule):
         option="farthest",
         sweep=(1, 2, 3, 5, 10, 20, 50, 100),
     )
+
+    def caution(self, size: int, flagged: int) -> Notice | None:
+        if self.count is None or flagged >= self.count:
+            return None
+        return Notice.of("fewer_than_asked", Gravity.DETAIL, found=flagged, wanted=self.count)
 
     def label(self) -> str:
         return f"{self.neighbors} nearest neighbours" + (f", {self.count} farthest" if self.count else "")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..experiment import Experiment
+from ..notices import Gravity, Notice
 from ..sample import Sample
 from .recipe import RAW, Recipe
 from .rules import IQR
@@ -27,44 +28,32 @@ REMOVE_FAR_STRAYS = Recipe(IQR(k=3), "remove")
 @dataclass(frozen=True)
 class Suggestion:
     recipe: Recipe
-    reason: str
+    reason: Notice
+
+
+def _because(recipe: Recipe, code: str, **facts: object) -> Suggestion:
+    return Suggestion(recipe, Notice.of(code, Gravity.DETAIL, **facts))
 
 
 def suggest(experiment: Experiment) -> Suggestion:
     pooled, samples = experiment.pooled, [group.sample for group in experiment.groups]
     if _is_few_valued(pooled):
-        return Suggestion(
-            RAW, "The metric takes only a few values, as a rate or a rating does, so none is an outlier."
-        )
+        return _because(RAW, "few_values")
 
     mostly_zero = experiment.is_mostly_zero
     skew = sum(sample.size * _decile_skewness(sample) for sample in samples) / pooled.size
     if (mostly_zero or skew > SKEWED) and _has_little_below_zero(pooled):
-        shape = "is often zero, with a long tail" if mostly_zero else "has a long tail"
-        return Suggestion(
-            CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL,
-            f"The metric {shape} of high values, as revenue does. Those are likely real, so "
-            "any beyond one limit for all groups are capped, and no row is lost.",
-        )
+        cap = CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL
+        return _because(cap, "long_tail", mostly_zero=mostly_zero)
     is_lopsided = mostly_zero or abs(skew) > SKEWED
     removal = None if is_lopsided else _removal_of_strays(samples)
     if not (is_lopsided or removal):
-        return Suggestion(
-            RAW, "The values are evenly spread and no more lie far out than chance explains, so all are kept."
-        )
+        return _because(RAW, "evenly_spread")
     # Repeated zeros are users who did nothing, and a bell's fences would take them for strays.
     has_zeros = pooled.count_equal(0) >= max(5, 0.005 * pooled.size)
     if removal is None or has_zeros or any(_has_tied_quartile(sample) for sample in samples):
-        return Suggestion(
-            CAP_FAR_VALUES,
-            "The metric is lopsided or often tied, so only far values are capped, "
-            "at the same limits for all groups.",
-        )
-    return Suggestion(
-        removal,
-        "The values form a bell shape with strays far from it, so the strays are removed, "
-        "each group by its own fences.",
-    )
+        return _because(CAP_FAR_VALUES, "lopsided")
+    return _because(removal, "bell_with_strays")
 
 
 def protective_cap(experiment: Experiment) -> Recipe:

@@ -16,6 +16,7 @@ from . import blocks, tables, wording
 from .charts import values
 from .charts.scatter import scatter
 from .document import Part
+from .notices import sentences
 
 
 @dataclass(frozen=True)
@@ -46,4 +47,4 @@ class Exploration:
             ],
         )
         notices = (*no_variation(experiment), *recipe_cautions(fits, [group.after.std for group in groups]))
-        return cls(wording.flagged_sentence(groups, recipe), notices, parts)
+        return cls(wording.flagged_sentence(groups, recipe), sentences(notices), parts)

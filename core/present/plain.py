@@ -1,10 +1,12 @@
 """A report as JSON for programs, and as text for a terminal or a chat."""
 
 import json
+import math
 import textwrap
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from typing import Any
 
+from ..inference.effect import Effect, Outcome
 from ..outliers.recipe import Recipe
 from ..report.model import Report
 from . import tables, wording
@@ -16,6 +18,21 @@ def _recipe(recipe: Recipe) -> dict[str, Any]:
         "rule": {"name": recipe.rule.name} | asdict(recipe.rule),
         "label": recipe.label(),
     }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(each) for each in value]
+    if not is_dataclass(value):
+        return None if isinstance(value, float) and math.isnan(value) else value
+    plain = {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, Effect):
+        plain["direction"] = value.direction
+    if isinstance(value, Outcome):
+        plain |= {"lift": value.treated.lift, "raw_difference": value.raw.difference}
+    return plain
 
 
 def to_json(report: Report, **more: Any) -> str:
@@ -47,12 +64,12 @@ def to_json(report: Report, **more: Any) -> str:
             }
             for variant in report.variants
         ],
-        "methods": [asdict(method) | {"recipe": _recipe(method.recipe)} for method in report.methods],
-        "segments": report.segments and asdict(report.segments),
-        "scorecard": [asdict(score) | {"recipe": _recipe(score.recipe)} for score in report.scores],
+        "methods": [_plain(method) | {"recipe": _recipe(method.recipe)} for method in report.methods],
+        "segments": report.segments and _plain(report.segments),
+        "scorecard": [_plain(score) | {"recipe": _recipe(score.recipe)} for score in report.scores],
         "notices": report.notices,
     }
-    return json.dumps(document | more, indent=2, allow_nan=False)
+    return json.dumps(_plain(document | more), indent=2, allow_nan=False)
 
 
 def to_text(report: Report) -> str:

@@ -87,8 +87,10 @@ def outlier_rates(report: Report, rates: RateComparison) -> Table:
             "Group": rate.name,
             "Values beyond the fence": f"{rate.flagged:,}",
             "Share": percent(rate.share),
-            "Difference": units.change(rates.difference) if rate is rates.test else "",
-            f"{wording.confidence(report)} interval": units.interval(rates) if rate is rates.test else "",
+            "Difference": units.change(rates.effect.difference) if rate is rates.test else "",
+            f"{wording.confidence(report)} interval": units.interval(rates.effect)
+            if rate is rates.test
+            else "",
         }
         for rate in (rates.control, rates.test)
     ]

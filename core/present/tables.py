@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ..formats import p_value, percent
+from ..inference.effect import Outcome
 from ..report.model import Report
 from ..report.summary import GroupSummary
-from ..studies.findings import Finding
 from ..studies.methods import Method
 from ..studies.segments import Segments
 from . import wording
@@ -77,15 +77,15 @@ def methods(report: Report, tried: Sequence[Method], variant: int) -> Table:
     ]
 
 
-def _findings(report: Report, findings: Sequence[Finding], units: Units) -> Table:
+def _findings(report: Report, findings: Sequence[Outcome], units: Units) -> Table:
     return [
         ({"Variant": name} if len(report.outcomes) > 1 else {})
         | {
             "Verdict": wording.VERDICTS[finding.verdict] if finding else "Too few values",
-            "Lift": wording.lift(finding.lift) if finding else "",
+            "Lift": wording.lift(finding.treated.lift) if finding else "",
             "Difference": units.change(finding.treated.difference) if finding else "",
             f"{wording.confidence(report)} interval": units.interval(finding.treated) if finding else "",
-            "Raw difference": units.change(finding.raw_difference) if finding else "",
+            "Raw difference": units.change(finding.raw.difference) if finding else "",
         }
         for name, finding in zip_longest(report.names[1:], findings)
     ]

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from ..formats import KEPT_DIGITS, counted, listed, number, ordinal, p_value, percent
 from ..inference.effect import Effect
-from ..inference.outlier_rate import RateComparison
 from ..inference.settings import INTERVALS
 from ..outliers.recipe import TREATMENTS, Recipe
 from ..outliers.rules import KNN
 from ..report.model import Report
 from ..report.summary import GroupSummary
-from ..studies.findings import Span
 from ..studies.segments import Segments
 
 DIRECTIONS = {1: "higher", -1: "lower", 0: "no clear difference"}
@@ -47,7 +45,7 @@ class Units:
     def change(self, value: float) -> str:
         return self._signed(value) + " points" * self.is_rate
 
-    def interval(self, effect: Effect | Span | RateComparison) -> str:
+    def interval(self, effect: Effect) -> str:
         return f"{self._signed(effect.ci_low)} to {self.change(effect.ci_high)}"
 
 

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 
 from ..analysis import Analysis
 from ..errors import InputError
-from ..inference.effect import Effect, Verdict
+from ..inference.effect import Outcome
+from ..inference.health import split_notices
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import suggest
+from ..present.notices import sentence, sentences
 from ..studies.methods import Agreement, Method, including
 from ..studies.scorecard import Score
 from ..studies.segments import Segments
@@ -21,16 +23,6 @@ from .summary import Bins, GroupSummary
 
 LONGEST_TITLE = 100
 LONGEST_NOTE = 1000
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One variant against the control."""
-
-    verdict: Verdict
-    raw: Effect
-    treated: Effect
-    variance_saved: float | None
 
 
 @dataclass(frozen=True)
@@ -73,15 +65,15 @@ class Report:
             experiment.is_per_user,
             experiment.covariate if analysis.treated.cuped else None,
             analysis.recipe,
-            suggestion.reason if suggestion.recipe.label() == analysis.recipe.label() else None,
+            sentence(suggestion.reason) if suggestion.recipe.label() == analysis.recipe.label() else None,
             analysis.settings,
             bins,
             tuple(GroupSummary.of(fit, bins) for fit in fits),
-            tuple(
-                Outcome(each.verdict, each.raw, each.treated, each.variance_saved)
-                for each in analysis.comparisons
+            tuple(each.outcome for each in analysis.comparisons),
+            (
+                *experiment.notices,
+                *sentences([*split_notices(experiment, analysis.settings), *analysis.notices]),
             ),
-            analysis.notices,
             including(methods, Method.of(analysis)),
         )
 

@@ -8,25 +8,23 @@ from dataclasses import dataclass, replace
 
 from ..analysis import Analysis, analyze_recipes
 from ..experiment import Experiment
+from ..inference.effect import Effect
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..outliers.alternatives import leaves_enough
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import protective_cap
-from .findings import Span
 
 
 @dataclass(frozen=True)
 class Method:
     recipe: Recipe
     touched: float  # the share of values flagged
-    effects: tuple[Span, ...]  # one for each variant
+    effects: tuple[Effect, ...]  # one for each variant
 
     @classmethod
     def of(cls, analysis: Analysis) -> Method:
-        return cls(
-            analysis.recipe, analysis.touched, tuple(Span.of(each.treated) for each in analysis.comparisons)
-        )
+        return cls(analysis.recipe, analysis.touched, tuple(each.treated for each in analysis.comparisons))
 
 
 def try_methods(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..analysis import analyze
 from ..errors import InputError
+from ..inference.effect import Outcome
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
-from .findings import Finding
 
 if TYPE_CHECKING:  # opening a link needs no file readers
     from ..data import Dataset
@@ -18,7 +18,7 @@ class Score:
     metric: str
     is_rate: bool
     recipe: Recipe
-    findings: tuple[Finding, ...]  # one for each variant
+    findings: tuple[Outcome, ...]  # one for each variant
 
 
 def score_metric(dataset: "Dataset", metric: str, settings: Settings) -> Score:
@@ -29,5 +29,8 @@ def score_metric(dataset: "Dataset", metric: str, settings: Settings) -> Score:
     except InputError as error:
         raise InputError(f"The metric {metric} cannot be scored. {error}") from None
     return Score(
-        experiment.metric, experiment.is_rate, analysis.recipe, tuple(map(Finding.of, analysis.comparisons))
+        experiment.metric,
+        experiment.is_rate,
+        analysis.recipe,
+        tuple(each.outcome for each in analysis.comparisons),
     )

@@ -8,19 +8,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis import Analysis, Comparison, analyze_recipes, decide_together
+from ..analysis import Analysis, analyze_recipes
 from ..arrays import Ints
 from ..checks import check_choice
 from ..errors import InputError
 from ..experiment import Experiment, Group
-from ..inference.effect import Effect
-from ..inference.intervals import NORMAL
+from ..inference.effect import Effect, Outcome, decide_together
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from ..outliers.rules import Bounds
 from ..outliers.treatment import Boundary
-from .findings import Finding
 
 FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
 FEWEST_USERS = 10  # in each group of a part
@@ -30,7 +28,7 @@ FEWEST_USERS = 10  # in each group of a part
 class Segment:
     label: str
     size: int
-    findings: tuple[Finding, ...]  # one for each variant; none when the segment is too small
+    findings: tuple[Outcome, ...]  # one for each variant; none when the segment is too small
 
 
 @dataclass(frozen=True)
@@ -56,23 +54,21 @@ def by_segment(
     check_choice("The fences for segments", fences, FENCES)
     parts = split_into_parts(experiment, codes, len(labels))
     analyses = analyze_parts(experiment, parts, recipe, settings, fences, progress)
-    every = [comparison for analysis in analyses if analysis for comparison in analysis.comparisons]
+    every = [comparison.outcome for analysis in analyses if analysis for comparison in analysis.comparisons]
     decided = iter(decide_together(every, settings.alpha))
-    rows: list[list[Comparison]] = [
+    rows: list[list[Outcome]] = [
         [next(decided) for _ in analysis.comparisons] if analysis else [] for analysis in analyses
     ]
     return Segments(
         column,
         fences == "overall",
         tuple(
-            Segment(label, size, tuple(map(Finding.of, row)))
+            Segment(label, size, tuple(row))
             for label, part, row in zip(labels, parts, rows, strict=True)
             if (size := sum(group.size for group in part.groups))
         ),
         tuple(
-            p_effects_differ(
-                [row[variant].treated for row in rows if row], settings.confidence, len(experiment.groups) - 1
-            )
+            p_effects_differ([row[variant].treated for row in rows if row], len(experiment.groups) - 1)
             for variant in range(len(experiment.groups) - 1)
         ),
     )
@@ -127,15 +123,14 @@ def analyze_parts(
     return analyses
 
 
-def p_effects_differ(effects: Sequence[Effect], confidence: float, family: int = 1) -> float | None:
-    """Cochran's Q, with standard errors read from the intervals; corrected for `family` such tests."""
+def p_effects_differ(effects: Sequence[Effect], family: int = 1) -> float | None:
+    """Cochran's Q, corrected for `family` such tests."""
     from scipy.special import chdtrc
 
-    usable = [effect for effect in effects if effect.ci_high > effect.ci_low]
+    usable = [effect for effect in effects if effect.error > 0]
     if len(usable) < 2:
         return None
-    z = NORMAL.inv_cdf((1 + confidence) / 2)
-    weights = np.array([2 * z / (effect.ci_high - effect.ci_low) for effect in usable]) ** 2
+    weights = np.array([effect.error for effect in usable]) ** -2.0
     differences = np.array([effect.difference for effect in usable])
     q = (weights * (differences - np.average(differences, weights=weights)) ** 2).sum()
     return min(1.0, family * float(chdtrc(len(usable) - 1, q)))

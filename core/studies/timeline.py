@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from ..checks import check_choice
 from ..errors import InputError
 from ..experiment import Experiment
+from ..inference.effect import Effect
 from ..inference.outlier_rate import one_fence
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from ..outliers.treatment import Fit, fit_groups
-from .findings import Span
 from .segments import analyze_parts, default_fences, p_effects_differ, split_into_parts
 
 Dates = NDArray[np.datetime64]
@@ -30,16 +30,16 @@ PERIOD_RESAMPLES = 1000
 class Period:
     start: str  # an ISO date
     outlier_rates: tuple[float | None, ...]  # one for each group, beyond one fence for the whole test
-    raw: tuple[Span, ...]  # one for each variant; none when the period has too few values
-    treated: tuple[Span, ...]
+    raw: tuple[Effect, ...]  # one for each variant; none when the period has too few values
+    treated: tuple[Effect, ...]
 
 
 @dataclass(frozen=True)
 class Fading:
     """One variant's treated effect in the earlier and the later half of the test."""
 
-    early: Span
-    late: Span
+    early: Effect
+    late: Effect
     p_value: float  # that the two are the same
     fades: bool
 
@@ -87,8 +87,8 @@ def over_time(
         Period(
             str(first + np.timedelta64(index * DAYS_IN[period], "D")),
             tuple(Fit(group, boundary).flagged / group.size if group.size else None for group in part.groups),
-            tuple(Span.of(each.raw) for each in analysis.comparisons) if analysis else (),
-            tuple(Span.of(each.treated) for each in analysis.comparisons) if analysis else (),
+            tuple(each.raw for each in analysis.comparisons) if analysis else (),
+            tuple(each.treated for each in analysis.comparisons) if analysis else (),
         )
         for index, (part, analysis) in enumerate(zip(parts, analyses, strict=True))
     )
@@ -109,10 +109,8 @@ def fading(
         return ()
     found = []
     for before, after in zip(early.comparisons, late.comparisons, strict=True):
-        p = p_effects_differ([before.treated, after.treated], settings.confidence, len(early.comparisons))
+        p = p_effects_differ([before.treated, after.treated], len(early.comparisons))
         weaker = before.treated.direction * (before.treated.difference - after.treated.difference) > 0
         p = 1.0 if p is None else p
-        found.append(
-            Fading(Span.of(before.treated), Span.of(after.treated), p, weaker and p <= settings.alpha)
-        )
+        found.append(Fading(before.treated, after.treated, p, weaker and p <= settings.alpha))
     return tuple(found)

@@ -149,7 +149,7 @@ def test_working_memory_does_not_grow_with_the_resamples(order_values):
 )
 def test_verdict(raw, treated, expected):
     effects = (
-        Effect(1, 1 + d, d, d - 0.5, d + 0.5, None, None, None, 0.01, 0.01, d != 0) for d in (raw, treated)
+        Effect(difference=d, ci_low=d - 0.5, ci_high=d + 0.5, significant=d != 0) for d in (raw, treated)
     )
     assert verdict(*effects) == expected
 
@@ -158,7 +158,7 @@ def test_an_interval_alone_does_not_make_a_winner():
     result = compare([1, 2, 3], [11, 12, 13])
     assert result.raw.ci_low > 0
     assert result.verdict == "inconclusive"
-    assert "excludes zero, but shuffling the groups" in said(result)
+    assert "excludes zero, but" in said(result)
 
 
 @settings(max_examples=15)
@@ -169,7 +169,7 @@ def test_holm_agrees_with_statsmodels(p_values):
 
 def test_no_variation():
     result = compare([0] * 5, [0] * 5)
-    assert result.treated == Effect(0, 0, 0, 0, 0, None, None, None, 1, 1, False)
+    assert astuple(result.treated) == (0, 0, 0, 0, 0, None, None, None, 1, 1, False, 0, 0.5)
     assert "No variation" in said(result)
     assert "lift in percent is undefined" in said(result)
 

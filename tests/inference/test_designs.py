@@ -7,7 +7,9 @@ import tea_tasting as tt
 from scipy import stats
 
 from core import IQR, Experiment, Group, InputError, Recipe, Settings, analyze
+from core.inference.health import split_notices
 from core.outliers.recipe import RAW
+from core.present.notices import sentences
 from tests import plain
 
 
@@ -16,6 +18,10 @@ def orders(random, name, users):
     return Group(
         name, np.exp(random.normal(3, 0.5, users)[units] + random.normal(0, 0.3, len(units))), units=units
     )
+
+
+def said(analysis):
+    return " ".join(sentences(analysis.notices))
 
 
 def only(groups, recipe=RAW, **settings):
@@ -129,9 +135,9 @@ def test_an_absurd_covariate_does_not_undo_the_saving(recipe, random):
 
 def test_a_covariate_that_differs_is_a_notice(random):
     groups = with_history(random)
-    assert "covariate differs" not in " ".join(analyze(Experiment("value", tuple(groups))).notices)
+    assert "covariate differs" not in said(analyze(Experiment("value", tuple(groups))))
     groups[1].covariate[:] += 3
-    assert "covariate differs" in " ".join(analyze(Experiment("value", tuple(groups))).notices)
+    assert "covariate differs" in said(analyze(Experiment("value", tuple(groups))))
 
 
 def test_a_frequency_table_takes_no_covariate():
@@ -150,7 +156,7 @@ def test_variants_share_one_pooled_fence_and_holms_correction(random):
     marginal = analysis.comparisons[0].treated
     assert marginal.p_value < 0.05 < marginal.p_adjusted == 2 * marginal.p_value
     assert [each.verdict for each in analysis.comparisons] == ["inconclusive", "inconclusive", "higher"]
-    assert "several comparisons are allowed for" in " ".join(analysis.notices)
+    assert "several comparisons are allowed for" in said(analysis)
 
 
 @pytest.mark.parametrize(
@@ -165,9 +171,7 @@ def test_variants_share_one_pooled_fence_and_holms_correction(random):
 )
 def test_sample_ratio(sizes, rows_are, split, broken, random):
     groups = tuple(Group(name, random.random(size)) for name, size in zip("AB", sizes, strict=True))
-    notices = analyze(
-        Experiment("value", groups, rows_are=rows_are), RAW, Settings(resamples=100, split=split)
-    ).notices
+    notices = sentences(split_notices(Experiment("value", groups, rows_are=rows_are), Settings(split=split)))
     assert any("may be broken" in notice for notice in notices) == broken
 
 
@@ -176,4 +180,4 @@ def test_sample_ratio_counts_users_not_rows(random):
         Group(name, random.random(500 * rows), units=np.arange(500 * rows) // rows)
         for name, rows in (("A", 2), ("B", 3))
     )
-    assert not analyze(Experiment("value", groups), RAW, Settings(resamples=100)).notices
+    assert not list(split_notices(Experiment("value", groups), Settings()))

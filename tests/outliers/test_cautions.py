@@ -55,7 +55,7 @@ def test_a_blank_is_counted_and_leaves_before_the_fences():
 
 def test_extremes_on_the_untreated_side():
     treated = treat([-5000, 10, 12, 15, 18, 20, 22, 25, 30, 40], Recipe(IQR(), side="upper"))
-    assert "low side, which this recipe leaves untreated, as far out as −5,000" in said(treated)
+    assert "low side, which this recipe leaves alone, as far out as −5,000" in said(treated)
 
 
 def test_a_large_share(order_values):

@@ -13,6 +13,7 @@ from core.inference.outlier_rate import compare_outlier_rates
 from core.inference.welch import welch_p_value
 from core.outliers.recipe import RAW
 from core.outliers.rules import RULES
+from core.present.notices import sentences
 from core.studies.methods import sweep
 from core.studies.segments import by_segment
 from core.studies.self_check import count_false_winners
@@ -73,12 +74,13 @@ def test_outlier_rates_agree_with_statsmodels_and_become_a_notice():
     experiment = Experiment.of([1, 2] * 495 + [90] * 10, [1, 2] * 380 + [90] * 40)
     recipe = Recipe(Bounds(upper=50), "cap")
     (rates,) = compare_outlier_rates(experiment, recipe, 0.95)
-    assert (rates.ci_low, rates.ci_high) == pytest.approx(
+    assert (rates.effect.ci_low, rates.effect.ci_high) == pytest.approx(
         confint_proportions_2indep(40, 800, 10, 1000, method="newcomb")
     )
-    assert rates.p_value == pytest.approx(stats.chi2_contingency([[10, 990], [40, 760]]).pvalue)
+    assert rates.effect.p_value == pytest.approx(stats.chi2_contingency([[10, 990], [40, 760]]).pvalue)
     assert any(
-        "Test has more extreme values" in notice for notice in analyze(experiment, recipe, QUICK).notices
+        "Test has more extreme values" in notice
+        for notice in sentences(analyze(experiment, recipe, QUICK).notices)
     )
 
 
@@ -90,7 +92,7 @@ def test_one_users_many_big_orders_are_no_effect(random):
     )
     assert not compare_outlier_rates(Experiment("value", groups), Recipe(Bounds(upper=50)), 0.95)[
         0
-    ].significant
+    ].effect.significant
 
 
 @pytest.mark.parametrize("rule", RULES.values())

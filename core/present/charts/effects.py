@@ -7,7 +7,6 @@ import numpy as np
 
 from ...formats import kept, percent
 from ...report.model import Report
-from ...studies.findings import Span
 from ...studies.methods import Method
 from ...studies.segments import Segments
 from .. import wording
@@ -30,7 +29,7 @@ def intervals(report: Report) -> Chart:
                 f"{name + kind if name else kind.capitalize()}: "
                 f"{units.change(effect.difference)} ({units.interval(effect)})"
             )
-            rows.append(Row(label, Span.of(effect), shade, kind == "treated"))
+            rows.append(Row(label, effect, shade, kind == "treated"))
     return Chart(
         f"The difference, with its {wording.confidence(report)} interval",
         forest(rows, units, f"Difference from {report.names[0]}", least_height=300),

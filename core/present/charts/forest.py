@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...formats import kept
-from ...studies.findings import Span
+from ...inference.effect import Effect
 from ..wording import Units
 from .style import FAINT, GREY, Figure, axis, figure, named_axis, rule, text
 
@@ -19,12 +19,12 @@ LABEL_WIDTH = 56
 @dataclass(frozen=True)
 class Row:
     label: str
-    span: Span
+    span: Effect
     shade: str
     chosen: bool = False
 
 
-def interval_range(spans: Sequence[Span]) -> tuple[float, float]:
+def interval_range(spans: Sequence[Effect]) -> tuple[float, float]:
     """A range that shows zero and every interval, except one that would flatten the others."""
     reaches = sorted(reach for span in spans if (reach := max(abs(span.ci_low), abs(span.ci_high))))
     limit = FLATTENS * reaches[(len(reaches) - 1) // 2] if reaches else 0

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...formats import percent
+from ...inference.effect import Effect
 from ...report.model import Report
-from ...studies.findings import Span
 from ...studies.methods import Method
 from ...studies.self_check import FalseWinners
 from ...studies.sources import Parts
@@ -17,7 +17,7 @@ from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, rule,
 
 
 def _with_intervals(
-    x: Sequence[object], spans: Sequence[Span], name: str, shade: str, units: Units
+    x: Sequence[object], spans: Sequence[Effect], name: str, shade: str, units: Units
 ) -> dict[str, Any]:
     return {
         "type": "scatter",
