@@ -11,6 +11,7 @@ INTERVALS = {
     "bca": "BCa, bias-corrected and accelerated",
 }
 MOST_RESAMPLES = 1_000_000
+FEWEST_USERS, MOST_USERS = 4, 10**15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,9 @@ class Settings:
     interval: str = "expanded"
     quantile: float | None = None  # compare this quantile (0.5 is the median) in place of the mean
     split: tuple[float, ...] | None = None  # the planned shares of users, control first; equal unless given
+    running: bool = False  # the test goes on, and may be stopped for what it shows
+    planned_users: int | None = None  # in all groups, for a test that is or was watched as it ran
+    users_so_far: int | None = None  # in the whole test, when the values analysed cover only some of them
 
     def __post_init__(self) -> None:
         check_number("confidence", self.confidence, 0.5, 0.999)
@@ -35,6 +39,20 @@ class Settings:
             object.__setattr__(self, "split", tuple(self.split))
             for share in self.split:
                 check_number("Each share of the planned split", share, 1e-6, 1e12)
+        if self.running not in (True, False):
+            raise InputError(f"running must be true or false, not {self.running!r}.")
+        object.__setattr__(self, "running", bool(self.running))
+        for name, label in (("planned_users", "The planned users"), ("users_so_far", "The users so far")):
+            if (users := getattr(self, name)) is not None:
+                check_number(label, users, FEWEST_USERS, MOST_USERS, whole=True)
+                object.__setattr__(self, name, int(users))
+        if self.users_so_far is not None and not self.is_watched:
+            raise InputError("users_so_far needs running or planned_users.")
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether the result must survive repeated looks, which ending the test does not undo."""
+        return self.running or self.planned_users is not None
 
     @property
     def alpha(self) -> float:
