@@ -80,7 +80,7 @@ with outputs, show.refusals():
             (recipe, goal, settings),
             lambda _: plan_from_data(loaded.experiment, state.recipe(), goal, settings),
         )
-        show.sentence(plans.plan_basis(loaded.experiment, loaded.table.title, recipe), "small")
+        show.sentence(plans.basis(loaded.experiment, loaded.table.title, recipe, settings.quantile), "small")
     else:
         raw = treated = (
             Plan.for_rate(goal, from_percent(rate)) if source == "rate" else Plan.for_mean(goal, mean, std)
@@ -88,7 +88,7 @@ with outputs, show.refusals():
     lead.html(blocks.answer(plans.plan(raw, treated, recipe)))
     show.parts(
         [
-            [power_curve(raw, treated)],
-            blocks.table(plans.plans(raw, treated, users), "The users needed"),
+            [power_curve(plans.named(raw, treated, recipe))],
+            blocks.table(plans.table(plans.named(raw, treated, recipe), users), "The users needed"),
         ]
     )

@@ -40,6 +40,7 @@ def run(given: Namespace) -> str:
         confidence=settings.confidence,
         variants=given.variants,
         daily_users=given.daily_users,
+        split=settings.split,
     )
     if given.files:
         experiment = options.dataset_from(given).experiment
@@ -52,7 +53,7 @@ def run(given: Namespace) -> str:
     else:
         raise InputError("A plan needs a file, or --rate, or --mean with --std.")
     if not given.json:
-        table = plain.aligned(plans.plans(raw, treated, given.users))
+        table = plain.aligned(plans.table(plans.named(raw, treated, recipe), given.users))
         return f"{plain.wrapped(str(plans.plan(raw, treated, recipe)))}\n\n{table}"
     figures = {
         name: {
