@@ -6,8 +6,8 @@ import numpy as np
 from scipy import stats
 
 from core import IQR, Bounds, Experiment, Recipe, analyze, analyze_recipes, suggest, treat
-from core.inference.effect import measure
 from core.inference.estimate import Estimate
+from core.inference.measure import from_draws
 from core.inference.settings import INTERVALS, Settings
 from core.outliers.recipe import SCOPES, TREATMENTS
 from core.outliers.rules import RULES
@@ -46,7 +46,7 @@ def default_aa(random, shape, sizes):
     result = analysis.comparisons[0]
     draws = np.array([result.treated_draws.control, result.treated_draws.test])
     alone = [
-        measure(analysis.treated, 1, draws, 1, replace(analysis.settings, interval=kind)).excludes_zero
+        from_draws(analysis.treated, 1, draws, 1, replace(analysis.settings, interval=kind)).excludes_zero
         for kind in INTERVALS
     ]
     return [

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 from .arrays import Floats
 from .experiment import Experiment
 from .inference import health
 from .inference.cuped import prepare_covariates
-from .inference.effect import Outcome, decide_together, measure
+from .inference.effect import Effect, Outcome, decide_together
 from .inference.estimate import Estimate
+from .inference.measure import measure
 from .inference.outlier_rate import compare_outlier_rates
 from .inference.resampling import Progress, Resampler
 from .inference.settings import Settings
+from .inference.tail import opposing_end, wide_cap
 from .notices import Notice
 from .outliers.cautions import recipe_cautions
 from .outliers.recipe import RAW, Recipe
@@ -69,6 +71,17 @@ class Analysis:
         """The share of all values that the recipe flagged."""
         return sum(fit.flagged for fit in self.treated.fits) / self.experiment.pooled.size
 
+    def cut_share(self, variant: int) -> float | None:
+        """The share of the control's and one variant's total that the recipe cut off.
+
+        None where that means nothing: for a quantile, or with values below zero that outweigh the cut.
+        """
+        fits = self.treated.fits[0], self.treated.fits[variant]
+        if self.settings.quantile is not None:
+            return None
+        before, after = (sum(totals) for totals in zip(*(fit.totals for fit in fits), strict=True))
+        return 1 - after / before if before > 0 and 0 <= after <= before else None
+
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         """What a reader should know of the values and the method, the gravest first."""
@@ -111,43 +124,56 @@ def analyze_recipes(
     settings, report = settings or Settings(), progress or (lambda _: None)
     health.check_comparable(experiment, settings)
     covariates = prepare_covariates(experiment) if settings.quantile is None else None
-    # Held here, so that the recipes on a log scale share one copy.
-    logs = [experiment.pooled.seen_as(ignore_zeros=True, log=True) for r in recipes if r.log and r.is_pooled]
+    resampler = Resampler(experiment, settings, covariates, recipes)
     estimates = [
-        Estimate.of(experiment, recipe, settings, covariates) for recipe in dict.fromkeys([RAW, *recipes])
+        Estimate.of(experiment, each, settings, covariates) for each in dict.fromkeys([RAW, *recipes])
     ]
-    resampler = Resampler(experiment, settings, covariates)
-    statistics, covariate_draws = resampler.bootstrap(estimates, lambda done: report(0.8 * done))
+    plain = {estimate: replace(estimate, cuped=None) for estimate in estimates if covariates}
+    has_tail = settings.quantile is None and any(fit.flagged for each in estimates for fit in each.fits)
+    wide = wide_cap(experiment) if has_tail else None
 
-    del logs
-    variants = range(1, len(experiment.groups))
+    statistics, covariate_draws = resampler.bootstrap(
+        estimates, [wide] if wide else [], lambda done: report(0.8 * done)
+    )
+    variants, tested = range(1, len(experiment.groups)), [*estimates, *plain.values()]
     p_values = {}
     for variant in variants:
-        p_values[variant] = resampler.p_values(estimates, variant, family * len(variants))
+        found = resampler.p_values(tested, variant, family * len(variants))
+        p_values[variant] = dict(zip(tested, found, strict=True))
         report(0.8 + 0.2 * variant / len(variants))
 
-    imbalances = tuple(health.covariate_notices(experiment, covariates, covariate_draws))
+    def measured(estimate: Estimate, row: int, variant: int) -> tuple[Effect, Distributions]:
+        draws = estimate.pair_draws(statistics[row], covariate_draws, variant)
+        effect = measure(experiment, estimate, variant, draws, p_values[variant][estimate], settings)
+        return effect, Distributions(*draws)
 
-    analyses: dict[Recipe, Analysis] = {}
+    def compared(row: int, variant: int, untreated: Comparison | None) -> Comparison:
+        estimate = estimates[row]
+        effect, draws = measured(estimate, row, variant)
+        unadjusted = measured(plain[estimate], row, variant)[0] if plain else None
+        opposed_by = (
+            opposing_end(experiment, estimate, variant, statistics[row], statistics[-1]) if wide else None
+        )
+        return Comparison(
+            "inconclusive",
+            untreated.raw if untreated else effect,
+            effect,
+            estimate.variance_saved(statistics[row], covariate_draws, variant),
+            opposed_by=opposed_by,
+            plain_raw=untreated.plain_raw if untreated else unadjusted,
+            plain_treated=unadjusted,
+            control=experiment.groups[0].name,
+            test=experiment.groups[variant].name,
+            recipe=estimate.recipe,
+            raw_draws=untreated.raw_draws if untreated else draws,
+            treated_draws=draws,
+        )
+
+    imbalances = tuple(health.covariate_notices(experiment, covariates, covariate_draws))
+    raws = {variant: compared(0, variant, None) for variant in variants}
+    analyses = {}
     for row, estimate in enumerate(estimates):
-        comparisons = []
-        for variant in variants:
-            draws = estimate.pair_draws(statistics[row], covariate_draws, variant)
-            effect = measure(estimate, variant, draws, p_values[variant][row], settings)
-            untreated = analyses[RAW].comparisons[variant - 1] if analyses else None
-            comparisons.append(
-                Comparison(
-                    "inconclusive",
-                    untreated.raw if untreated else effect,
-                    effect,
-                    estimate.variance_saved(statistics[row], covariate_draws, variant),
-                    control=experiment.groups[0].name,
-                    test=experiment.groups[variant].name,
-                    recipe=estimate.recipe,
-                    raw_draws=untreated.raw_draws if untreated else Distributions(*draws),
-                    treated_draws=Distributions(*draws),
-                )
-            )
+        comparisons = [compared(row, variant, raw) if row else raw for variant, raw in raws.items()]
         decided = tuple(decide_together(comparisons, settings.alpha))
         analyses[estimate.recipe] = Analysis(
             experiment, settings, estimates[0], estimate, decided, imbalances

@@ -33,6 +33,7 @@ class Group:
     missing: int = 0
     unreadable: int = 0
     denominators: Floats | None = None  # for a ratio, whose numerators are the values
+    scale: float | None = None  # numerator units for one of the denominator; the experiment sets it
 
     @classmethod
     def of(cls, name: str, values: ArrayLike) -> Group:
@@ -48,10 +49,28 @@ class Group:
         return group_label(self.name)
 
     @cached_property
+    def judged(self) -> Floats:
+        """What the rules look at: the values, or for a ratio each one's weight.
+
+        A weight is the larger of the numerator and the denominator, both in the numerator's units, since
+        either can sway the ratio.
+        """
+        if self.denominators is None:
+            return self.values
+        return np.maximum(np.abs(self.values), (self.scale or 1) * self.denominators)
+
+    @property
+    def level(self) -> float:
+        """The mean, or the ratio of sums; NaN where the denominators are all zero."""
+        if self.denominators is None:
+            return self.sample.mean()
+        return ratio_of_sums(self.values, self.denominators)
+
+    @cached_property
     def sample(self) -> Sample:
         if not len(self.values):
             raise InputError(f"{self.name} has no values: it is empty, or every entry is missing.")
-        sample = Sample.of(self.values, self.counts)
+        sample = Sample.of(self.judged, self.counts)
         largest = max(-sample.minimum, sample.maximum)
         if np.isinf(largest):
             raise InputError(f"{self.name} holds an infinite value. Remove it or leave it blank.")
@@ -92,6 +111,15 @@ class Experiment:
     each: str | None = None  # what one value stands for, where that is known: "user", "order", "day"
     currency: str | None = None  # the sign that the amounts were written with
 
+    def __post_init__(self) -> None:
+        if self.is_ratio and any(group.scale is None for group in self.groups):
+            scale = _ratio_scale(self.groups)
+            object.__setattr__(self, "groups", tuple(replace(group, scale=scale) for group in self.groups))
+
+    @property
+    def is_ratio(self) -> bool:
+        return any(group.denominators is not None for group in self.groups)
+
     @classmethod
     def of(cls, control: ArrayLike, test: ArrayLike, metric: str = "value") -> Experiment:
         return cls(metric, (Group.of("Control", control), Group.of("Test", test)))
@@ -119,7 +147,34 @@ class Experiment:
     @cached_property
     def is_rate(self) -> bool:
         """Whether the values are zeros and ones, so that means read best as percentages."""
-        return bool(self.pooled.distinct(limit=2).tolist() == [0, 1])
+        return not self.is_ratio and self.pooled.distinct(limit=2).tolist() == [0, 1]
+
+
+def ratio_of_sums(numerators: Floats, denominators: Floats) -> float:
+    """NaN stands for a removed entry, and for the ratio to a sum of zero."""
+    total = float(np.nansum(denominators))
+    return float(np.nansum(numerators)) / total if total else np.nan
+
+
+def _ratio_scale(groups: tuple[Group, ...]) -> float:
+    """A large numerator over a large denominator, in all groups together, so that both weigh alike."""
+    denominators = []
+    for group in groups:
+        if group.counts is not None:
+            raise InputError("A ratio needs a row for each user, so it cannot come from a frequency table.")
+        if group.denominators is None or not np.all(
+            np.isfinite(group.denominators) & (group.denominators >= 0)
+        ):
+            raise InputError(
+                f"A ratio's denominators must be numbers of 0 or more, and {group.label} has others."
+            )
+        denominators.append(group.denominators)
+
+    def large(columns: list[Floats]) -> float:
+        sizes = np.abs(np.concatenate(columns))
+        return float(np.quantile(sizes[sizes > 0], 0.95, method="lower")) if sizes.any() else 1.0
+
+    return large([group.values for group in groups]) / large(denominators)
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:

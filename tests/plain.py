@@ -8,7 +8,8 @@ def esd_outliers(values, alpha, most):
     left, taken, found = list(values), [], 0
     for step in range(min(most, (len(values) - 1) // 2)):
         n, distances = len(left), np.abs(np.array(left) - np.mean(left))
-        t = stats.t.ppf(1 - alpha / (2 * n), n - 2)
+        level = alpha * min(n / 25, 1) ** 4 if step else alpha
+        t = stats.t.ppf(1 - level / (2 * n), n - 2)
         if distances.max() > (n - 1) * t / np.sqrt((n - 2 + t**2) * n) * np.std(left, ddof=1) > 0:
             found = step + 1
         taken.append(left.pop(int(distances.argmax())))

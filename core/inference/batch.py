@@ -21,11 +21,20 @@ class Batch(Distribution):
     Brownian bridge would.
     """
 
-    def __init__(self, cells: Cells, counts: Floats, tilt: Floats, covariates: Floats | None = None) -> None:
+    def __init__(
+        self,
+        cells: Cells,
+        counts: Floats,
+        tilt: Floats,
+        covariates: Floats | None = None,
+        parts: Floats | None = None,
+    ) -> None:
         self.cells = cells
         self.counts = counts
         self.tilt = tilt
         self.covariates = covariates  # the mean of each covariate (row) in each resample
+        # For a ratio, sums by (part, cell, resample): numerators, denominators, and both per unit of weight.
+        self.parts = parts
         self.size = np.rint(counts.sum(axis=0))
         self._each = np.arange(counts.shape[1])
         self._views: dict[bool, Batch] = {}

@@ -15,6 +15,7 @@ class ValueDraws:
     """Resamples of a sample, or splits of it into a first group of `first_size` values and the rest."""
 
     spread_factor = 1.0
+    tie_share = 1e-10
 
     def __init__(self, cells: Cells, random: Generator, first_size: int = 0) -> None:
         self.cells = cells
@@ -31,12 +32,12 @@ class ValueDraws:
         if total < HYPERGEOMETRIC_LIMIT:
             drawn = self.random.multivariate_hypergeometric(sizes, self.first_size, how_many)
         else:
-            # Assign the smaller group with replacement, then shrink to the spread without replacement.
-            smaller = min(self.first_size, total - self.first_size)
-            expected = sizes * (smaller / total)
-            noise = self.random.multinomial(smaller, sizes / total, how_many) - expected
-            drawn = np.clip(expected + noise * np.sqrt(1 - smaller / total), 0, sizes)
-            drawn = drawn if smaller == self.first_size else sizes - drawn
+            # Toss a coin for each value, then take the surplus back from the cells in proportion. That leaves
+            # the spread of drawing without replacement, and a rare value's count whole and binomial.
+            drawn = self.random.binomial(sizes, self.first_size / total, (how_many, len(sizes)))
+            surplus = drawn.sum(axis=1, keepdims=True) - self.first_size
+            drawn = np.clip(drawn - np.rint(surplus * (sizes / total)).astype(np.int64), 0, sizes)
+            drawn[:, sizes.argmax()] -= drawn.sum(axis=1) - self.first_size
         first = drawn.T.astype(float, order="C")
         second = sizes[:, None] - first
         # Drawing without replacement: what one side gains from a cell, the other loses.

@@ -5,16 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
-
-from ..arrays import Floats
-from ..sample import Sample
-from . import intervals
-from .estimate import Estimate
-from .influence import treated_rows, user_sums
-from .settings import Settings
 
 # Only a report, which has checked the assignment, says "unreliable".
 Verdict = Literal["higher", "lower", "inconclusive", "depends_on_outliers", "unreliable"]
@@ -77,78 +70,6 @@ class Outcome:
 AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 
-def measure(estimate: Estimate, variant: int, draws: Floats, p_value: float, settings: Settings) -> Effect:
-    """The effect of one variant. It is not significant until `decide` has seen its family."""
-    control, test = estimate.value(0), estimate.value(variant)
-    rounding = 1e-13 * max(abs(control), abs(test))  # draws that differ only by rounding do not exclude zero
-
-    def bounds(values: Floats, observed: float, weights: tuple[float, float]) -> tuple[float, float]:
-        return intervals.interval(
-            values, _levels(estimate, variant, draws, values, observed, weights, settings)
-        )
-
-    differences = draws[1] - draws[0]
-    differences[np.abs(differences) <= rounding] = 0
-    low, high = bounds(differences, test - control, (-1, 1))
-
-    lift = lift_low = lift_high = None
-    if abs(control) > rounding:
-        lift = (test - control) / abs(control)
-        # Where a resampled control reaches zero or changes sign, the lift has no bound.
-        base = draws[0] * np.sign(control)
-        lifts = np.divide(
-            differences, base, out=np.where(differences < 0, -np.inf, np.inf), where=base > rounding
-        )
-        ends = bounds(lifts, lift, (-test / control, 1))
-        if np.isfinite(ends).all():
-            lift_low, lift_high = ends
-    return Effect(
-        control_mean=control,
-        test_mean=test,
-        difference=test - control,
-        ci_low=low,
-        ci_high=high,
-        lift=lift,
-        lift_low=lift_low,
-        lift_high=lift_high,
-        p_value=p_value,
-        p_adjusted=p_value,
-        significant=False,
-        error=float(differences.std()),
-        share_higher=float(1 + np.sign(differences).mean()) / 2,
-    )
-
-
-def _levels(
-    estimate: Estimate,
-    variant: int,
-    draws: Floats,
-    values: Floats,
-    observed: float,
-    weights: tuple[float, float],
-    settings: Settings,
-) -> tuple[float, float]:
-    if settings.interval == "percentile":
-        return intervals.percentile_levels(settings.confidence)
-    if settings.interval == "expanded":
-        sizes = [estimate.fits[group].group.unit_count for group in (0, variant)]
-        return intervals.expanded_levels(settings.confidence, draws.var(axis=1).tolist(), sizes)
-    accelerated = 0.0
-    if settings.quantile is None:  # the jackknife does not work for quantiles
-        errors, skews = zip(*(_error_and_skew(estimate, group) for group in (0, variant)), strict=True)
-        accelerated = intervals.acceleration(np.multiply(errors, weights).tolist(), skews)
-    return intervals.bca_levels(settings.confidence, values, observed, accelerated)
-
-
-def _error_and_skew(estimate: Estimate, group: int) -> tuple[float, float]:
-    """The standard error and skewness of a group's treated mean: the jackknife in closed form."""
-    fit, shape = estimate.fits[group], estimate.shapes[group]
-    if fit.group.units is None:
-        return shape.std / shape.size**0.5, shape.skewness / shape.size**0.5
-    users = Sample.of(user_sums(fit.group, treated_rows(fit) - shape.statistic))
-    return float(users.std()) * users.size**0.5 / fit.group.size, users.skewness() / users.size**0.5
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down adjustment (1979)."""
     order = np.argsort(p_values, kind="stable")
@@ -175,9 +96,11 @@ def verdict(raw: Effect, treated: Effect, opposed_by: End | None = None) -> Verd
 
 def decide_together(outcomes: Sequence[AnyOutcome], alpha: float) -> list[AnyOutcome]:
     """Correct the verdicts of outcomes for their number, whether of variants, segments or metrics."""
-    raws = decide([each.raw for each in outcomes], alpha)
-    treateds = decide([each.treated for each in outcomes], alpha)
-    return [
-        replace(each, verdict=verdict(raw, treated, each.opposed_by), raw=raw, treated=treated)
-        for each, raw, treated in zip(outcomes, raws, treateds, strict=True)
-    ]
+    decided = list(outcomes)
+    for name in ("raw", "treated", "plain_raw", "plain_treated"):
+        places = [place for place, each in enumerate(decided) if getattr(each, name)]
+        effects = decide([getattr(decided[place], name) for place in places], alpha)
+        for place, effect in zip(places, effects, strict=True):
+            change: dict[str, Any] = {name: effect}
+            decided[place] = replace(decided[place], **change)
+    return [replace(each, verdict=verdict(each.raw, each.treated, each.opposed_by)) for each in decided]

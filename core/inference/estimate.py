@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,11 +12,12 @@ from ..arrays import Floats, Numbers
 from ..errors import InputError
 from ..experiment import Experiment
 from ..outliers.recipe import Recipe
-from ..outliers.rules import KNN, Fences
+from ..outliers.rules import Fences
 from ..outliers.treatment import Fit, fit_groups
 from ..sample import Sample
 from .cuped import Adjustment
-from .neighbor_noise import refit_stretches
+from .influence import treated_rows, user_sums
+from .refit_noise import refit_stretches
 from .settings import Settings
 
 
@@ -29,8 +31,16 @@ class Shape:
     skewness: float
 
     @classmethod
-    def of(cls, sample: Sample, quantile: float | None) -> Shape:
-        return cls(sample.statistic(quantile), sample.size, float(sample.std()), sample.skewness())
+    def of(cls, fit: Fit, quantile: float | None) -> Shape:
+        sample = fit.treated()
+        if sample.size < 2:
+            raise InputError(f"This recipe leaves only one value in {fit.group.label}. Widen the fences.")
+        if fit.group.denominators is None:
+            return cls(sample.statistic(quantile), sample.size, float(sample.std()), sample.skewness())
+        if math.isnan(ratio := fit.level):
+            raise InputError(f"This recipe leaves no denominator in {fit.group.label}. Widen the fences.")
+        rows = Sample.of(treated_rows(fit))
+        return cls(ratio, rows.size, float(rows.std()), rows.skewness())
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +57,16 @@ class Estimate:
         cls, experiment: Experiment, recipe: Recipe, settings: Settings, covariates: Sequence[Floats] | None
     ) -> Estimate:
         fits = fit_groups(experiment, recipe)
-        shapes = tuple(Shape.of(fit.treated(), settings.quantile) for fit in fits)
-        for fit, shape in zip(fits, shapes, strict=True):
-            if shape.size < 2:
-                raise InputError(f"This recipe leaves only one value in {fit.group.label}. Widen the fences.")
+        shapes = tuple(Shape.of(fit, settings.quantile) for fit in fits)
         stretches = (1.0,) * len(fits)
-        if isinstance(recipe.rule, KNN) and any(fit.flagged for fit in fits):
-            stretches = refit_stretches(fits, recipe, recipe.rule, settings)
+        if not recipe.rule.refittable and any(fit.flagged for fit in fits):
+            stretches = refit_stretches(fits, recipe, settings)
         return cls(recipe, fits, shapes, Adjustment.fit(fits, covariates) if covariates else None, stretches)
 
     @property
     def is_held(self) -> bool:
-        """Whether resamples keep the observed fences. Their duplicates would hide outliers from kNN."""
-        return isinstance(self.recipe.rule, KNN)
+        """Whether resamples keep the observed fences, because the rule cannot be refitted in them."""
+        return not self.recipe.rule.refittable
 
     def held_fences(self, members: Sequence[int]) -> Fences:
         boundaries = [self.fits[member].boundary for member in members]
@@ -74,12 +81,21 @@ class Estimate:
     def difference(self, variant: int) -> float:
         return self.value(variant) - self.value(0)
 
+    def error_and_skew(self, group: int) -> tuple[float, float]:
+        """The standard error and skewness of a group's treated mean: the jackknife in closed form."""
+        fit, shape = self.fits[group], self.shapes[group]
+        if fit.group.units is None:
+            return shape.std / shape.size**0.5, shape.skewness / shape.size**0.5
+        users = Sample.of(user_sums(fit.group, treated_rows(fit) - shape.statistic))
+        return float(users.std()) * users.size**0.5 / fit.group.size, users.skewness() / users.size**0.5
+
     def pair_draws(self, statistics: Floats, covariates: Floats, variant: int) -> Floats:
         """The control's and one variant's bootstrap draws, as two rows."""
         draws = np.array([statistics[group] - self.adjustment(covariates[group]) for group in (0, variant)])
         draws = draws[:, ~np.isnan(draws).any(axis=0)]
-        if not self.is_held or not any(fit.flagged for fit in self.fits):
+        if all(fit.boundary.singles is None for fit in self.fits):
             return draws
+        # Resamples know only fences, and so miss the single values flagged between them.
         values = np.array([[self.value(0)], [self.value(variant)]])
         return values + (draws - np.median(draws, axis=1, keepdims=True)) * self.stretches[variant]
 

@@ -32,6 +32,15 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
             raise InputError(
                 f"{group.label} has only one user. A comparison needs at least two in each group."
             )
+        if group.denominators is not None and not group.denominators.any():
+            raise InputError(f"The denominators of {group.label} are all zero, so it has no ratio.")
+    if settings.quantile is not None and experiment.is_ratio:
+        raise InputError("A ratio of two sums has no median or other quantile. Choose one or the other.")
+    if settings.quantile is not None and experiment.is_rate:
+        raise InputError(
+            "Every value is 0 or 1, so a median or other quantile is itself 0 or 1 and hides the rate. "
+            "Compare the mean, which is the rate."
+        )
     if settings.split is not None and len(settings.split) != len(experiment.groups):
         raise InputError(
             f"The planned split has {counted(len(settings.split), 'share')} for "
@@ -45,10 +54,17 @@ def missing_notices(groups: tuple[Group, ...]) -> Iterator[Notice]:
 
 
 def no_variation(experiment: Experiment) -> Iterator[Notice]:
-    if experiment.pooled.minimum == experiment.pooled.maximum:
-        yield Notice.of("no_variation", Gravity.CAUTION, value=experiment.pooled.minimum)
-    elif constant := [g.label for g in experiment.groups if g.sample.minimum == g.sample.maximum]:
-        yield Notice.of("constant_groups", Gravity.CAUTION, groups=tuple(constant))
+    constant = [group for group in experiment.groups if _is_constant(group)]
+    if len(constant) == len(experiment.groups) and len({group.level for group in constant}) == 1:
+        yield Notice.of("no_variation", Gravity.CAUTION, value=constant[0].level)
+    elif constant:
+        yield Notice.of("constant_groups", Gravity.CAUTION, groups=tuple(group.label for group in constant))
+
+
+def _is_constant(group: Group) -> bool:
+    if group.denominators is None:
+        return group.sample.minimum == group.sample.maximum
+    return np.allclose(group.values, group.level * group.denominators, rtol=1e-13, atol=0)
 
 
 def data_notices(experiment: Experiment, settings: Settings) -> Iterator[Notice]:

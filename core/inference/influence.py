@@ -3,14 +3,17 @@
 import numpy as np
 
 from ..arrays import Floats, Numbers
-from ..experiment import Group
+from ..experiment import Group, ratio_of_sums
 from ..outliers.treatment import Fit
 from .unit_draws import user_codes
 
 
 def treated_rows(fit: Fit) -> Floats:
-    """Row values whose plain mean is the treated mean, and varies as that does (the delta method)."""
-    flags, treated = fit.apply(fit.group.values)
+    """Rows whose plain mean is the treated mean or ratio, and varies as that does (the delta method)."""
+    flags, treated, denominators = fit.rows()
+    if denominators is not None:
+        ratio = ratio_of_sums(treated, denominators)
+        return ratio + np.nan_to_num(treated - ratio * denominators) * (len(flags) / np.nansum(denominators))
     if fit.boundary.recipe.treatment not in ("remove", "mean") or not flags.any():
         return treated
     mean = treated[~flags].mean()

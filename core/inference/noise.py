@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .effect import _error_and_skew as error_and_skew
 from .estimate import Estimate
 from .influence import user_sums
 
@@ -24,7 +23,7 @@ class GroupNoise:
     def of(cls, estimate: Estimate, group: int, quantile: float | None) -> GroupNoise:
         users = estimate.fits[group].group.unit_count
         if quantile is None:
-            return cls(users, *error_and_skew(estimate, group))
+            return cls(users, *estimate.error_and_skew(group))
         return cls(users, _quantile_error(estimate, group, quantile), 0.0)
 
 

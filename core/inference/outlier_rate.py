@@ -11,7 +11,6 @@ import numpy as np
 from ..experiment import Experiment
 from ..notices import Gravity, Notice
 from ..outliers.recipe import Recipe
-from ..outliers.rules import KNN
 from ..outliers.suggest import protective_cap
 from ..outliers.treatment import Fit, fit_groups
 from .effect import Effect, decide
@@ -48,7 +47,7 @@ class RateComparison:
 
 def one_fence(experiment: Experiment, recipe: Recipe) -> Recipe:
     """The recipe with the same fences for all groups; a cap that suits the data if it has no fences."""
-    if recipe.keeps_all or isinstance(recipe.rule, KNN):
+    if recipe.keeps_all or not recipe.rule.refittable:
         return protective_cap(experiment)
     return replace(recipe, scope="pooled")
 
@@ -91,7 +90,7 @@ def _design_effect(fits: Sequence[Fit]) -> float:
     if fits[0].group.units is None or share in (0, 1):
         return 1.0
     squares = sum(
-        np.square(user_sums(fit.group, fit.boundary.flags(fit.group.values) - share)).sum() for fit in fits
+        np.square(user_sums(fit.group, fit.boundary.flags(fit.group.judged) - share)).sum() for fit in fits
     )
     return max(1.0, float(squares) / (rows * share * (1 - share)))
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..experiment import Experiment
-from ..formats import SMALLEST_SHOWN_P
 from ..outliers.recipe import Recipe
 from ..outliers.rules import Fences
 from ..sample import Sample
@@ -21,6 +20,7 @@ from .batch import Batch
 from .cells import EXACT_UP_TO, Cells
 from .draws import ValueDraws
 from .estimate import Estimate
+from .p_values import Tally, exact_p_value
 from .settings import Settings
 from .statistic import treated_statistic
 from .unit_draws import UnitDraws
@@ -33,41 +33,63 @@ Progress = Callable[[float], object]
 
 class Resampler:
     def __init__(
-        self, experiment: Experiment, settings: Settings, covariates: Sequence[Floats] | None
+        self,
+        experiment: Experiment,
+        settings: Settings,
+        covariates: Sequence[Floats] | None,
+        recipes: Sequence[Recipe],
     ) -> None:
         self.experiment = experiment
         self.settings = settings
         self.covariates = covariates
+        # A sample keeps its logarithms only while they are in use, and all recipes should share one copy.
+        needs_logs = any(recipe.log and recipe.is_pooled for recipe in recipes)
+        self._logs = experiment.pooled.seen_as(ignore_zeros=True, log=True) if needs_logs else None
         self._pooled_cells = cache(lambda: Cells.of(experiment.pooled, 2 * EXACT_UP_TO))
+
+    @property
+    def _are_values_independent(self) -> bool:
+        """Whether a value stands alone, with no user, covariate or denominator that must move with it."""
+        has_units = any(group.units is not None for group in self.experiment.groups)
+        return not (has_units or self.covariates or self.experiment.is_ratio)
 
     def _draws(self, cells: Cells, members: Sequence[int]) -> ValueDraws | UnitDraws:
         groups = [self.experiment.groups[member] for member in members]
         random = np.random.default_rng([self.settings.seed, len(members), members[-1]])
-        if self.covariates is None and all(group.units is None for group in groups):
+        if self._are_values_independent:
             return ValueDraws(cells, random, groups[0].size)
         covariates = [self.covariates[m] if self.covariates else np.empty((0, 0)) for m in members]
         return UnitDraws(cells, random, groups, covariates)
 
-    def bootstrap(self, estimates: Sequence[Estimate], progress: Progress) -> tuple[Floats, Floats]:
-        """Statistics by (recipe, group, resample), and covariate means by (group, covariate, resample)."""
-        groups, total = self.experiment.groups, self.settings.resamples
+    def bootstrap(
+        self, estimates: Sequence[Estimate], fixed: Sequence[Recipe], progress: Progress
+    ) -> tuple[Floats, Floats]:
+        """Statistics by (recipe, group, resample), and covariate means by (group, covariate, resample).
+
+        The recipes are the estimates' and then the `fixed` ones, whose fences do not depend on the data.
+        """
+        groups, total, quantile = self.experiment.groups, self.settings.resamples, self.settings.quantile
         sources = [self._draws(Cells.of(group.sample), [index]) for index, group in enumerate(groups)]
-        statistics = np.empty((len(estimates), len(groups), total))
+        recipes = [*(estimate.recipe for estimate in estimates), *fixed]
+        statistics = np.empty((len(recipes), len(groups), total))
         covariates = np.empty((len(groups), len(self.covariates[0]) if self.covariates else 0, total))
         for piece in _pieces(0, total):
             batches = [source.resample(piece.stop - piece.start) for source in sources]
             fences = self._refitter(batches)
-            for row, estimate in enumerate(estimates):
+            for row, recipe in enumerate(recipes):
                 for index, batch in enumerate(batches):
                     limits = (
-                        estimate.held_fences([index]) if estimate.is_held else fences(estimate.recipe, index)
+                        fences(recipe, index)
+                        if recipe.rule.refittable
+                        else estimates[row].held_fences([index])
                     )
-                    statistics[row, index, piece] = treated_statistic(
-                        batch, estimate.recipe, limits, self.settings.quantile
-                    )
+                    statistics[row, index, piece] = treated_statistic(batch, recipe, limits, quantile)
             if self.covariates:
                 covariates[:, :, piece] = [batch.covariates for batch in batches]
             progress(piece.stop / total)
+        for index, source in enumerate(sources):
+            if self.experiment.is_ratio and isinstance(source, UnitDraws):
+                statistics[: len(estimates), index] += _cell_errors(estimates, index, source.observed())
         return statistics, covariates
 
     def _refitter(self, batches: Sequence[Batch]) -> Callable[[Recipe, int], Fences]:
@@ -83,41 +105,36 @@ class Resampler:
         )
 
     def p_values(self, estimates: Sequence[Estimate], variant: int, family: int) -> list[float]:
-        """Two-sided p-values: twice the smaller tail, which stays right for lopsided data.
-
-        A first round settles most. Only those near a threshold go on to the full number of resamples.
-        """
-        pair, groups = [0, variant], self.experiment.groups
+        """Exact where that is cheap. Otherwise a first round settles most, and only the rest go on."""
+        pair, groups, alpha = [0, variant], self.experiment.groups, self.settings.alpha
         if len(groups) == 2:
             cells = self._pooled_cells()
         else:
             cells = Cells.of(Sample.merge([groups[member].sample for member in pair]), 2 * EXACT_UP_TO)
-        source, alpha = self._draws(cells, pair), self.settings.alpha
-        enough = min(max(self.settings.resamples, int(40 * family / alpha)), 200_000)
+        exact = None
+        if self._are_values_independent and self.settings.quantile is None and len(cells.sizes) == 2:
+            exact = exact_p_value(groups[0].sample, groups[variant].sample)
+        tallies = {
+            estimate: Tally(estimate.difference(variant), alpha, family)
+            for estimate in estimates
+            if exact is None or any(estimate.fits[member].flagged for member in pair)
+        }
 
-        tails, done = np.ones((len(estimates), 2)), np.ones(len(estimates))  # the observed split counts too
-        unsettled = list(range(len(estimates)))
+        source, unsettled = self._draws(cells, pair), list(tallies)
+        enough = min(max(self.settings.resamples, int(40 * family / alpha)), 200_000)
         first = min(FIRST_PERMUTATIONS, enough)
         for piece in (*_pieces(0, first), *_pieces(first, enough)):
-            batches = source.split(piece.stop - piece.start)
-            fences = self._refitter(batches)
-            for row in unsettled:
-                null = self._null_differences(estimates[row], variant, batches, fences) * source.spread_factor
-                observed = estimates[row].difference(variant)
-                tie = 1e-10 * abs(observed) + 1e-13 * (abs(cells.centre) + np.abs(null).max(initial=0))
-                tails[row] += (
-                    np.count_nonzero(null <= observed + tie),
-                    np.count_nonzero(null >= observed - tie),
-                )
-                done[row] += len(null)
-            p = np.minimum(2 * tails.min(axis=1) / done, 1)
-            error = 3 * np.sqrt(2 * p / done)
-            near_threshold = (alpha / family - error < p) & (p < alpha + error)
-            at_floor = (tails.min(axis=1) == 1) & (p * family >= SMALLEST_SHOWN_P)
-            unsettled = [row for row in unsettled if near_threshold[row] or at_floor[row]]
             if not unsettled:
                 break
-        return [float(value) for value in p]
+            batches = source.split(piece.stop - piece.start)
+            fences = self._refitter(batches)
+            for estimate in unsettled:
+                null = self._null_differences(estimate, variant, batches, fences) * source.spread_factor
+                size = abs(estimate.value(0) if self.experiment.is_ratio else cells.centre)
+                rounding = 1e-13 * (size + np.abs(null).max(initial=0))
+                tallies[estimate].add(null, source.tie_share * abs(estimate.difference(variant)) + rounding)
+            unsettled = [estimate for estimate in unsettled if not tallies[estimate].is_settled]
+        return [tallies[each].p_value if each in tallies else exact or 1.0 for each in estimates]
 
     def _null_differences(
         self,
@@ -140,6 +157,17 @@ class Resampler:
         )
         differences = (test - control) * estimate.stretches[variant]
         return differences[~np.isnan(differences)]
+
+
+def _cell_errors(estimates: Sequence[Estimate], group: int, observed: Batch) -> Floats:
+    """For each estimate (row), how far the cells' answer for the users themselves is from the exact one."""
+    return np.array(
+        [
+            each.shapes[group].statistic
+            - treated_statistic(observed, each.recipe, each.held_fences([group]), None)
+            for each in estimates
+        ]
+    )
 
 
 def _pieces(start: int, end: int) -> Iterator[slice]:

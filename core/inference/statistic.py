@@ -1,6 +1,7 @@
-"""The treated mean or quantile of every resample in a batch."""
+"""The treated mean, quantile or ratio of every resample in a batch."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,9 +16,41 @@ ValueAt = Callable[[Numbers], Numbers]
 
 
 def treated_statistic(batch: Batch, recipe: Recipe, fences: Fences, quantile: float | None) -> Floats:
-    """NaN for a resample of which the recipe leaves nothing.
+    """NaN for a resample of which the recipe leaves nothing."""
+    if batch.parts is not None:
+        return _ratio(batch, batch.parts, recipe, fences)
+    return _mean_or_quantile(batch, recipe, fences, quantile)
 
-    A treated resample is one stretch of the sorted values plus a few blocks of equal values:
+
+def _ratio(batch: Batch, parts: Floats, recipe: Recipe, fences: Fences) -> Floats:
+    """Kept users count in full, and flagged ones at their stand-in's weight.
+
+    A cell with a fence inside is divided as its observed weights are.
+    """
+    cells, sample = batch.cells, batch.cells.sample
+    first, last = cells.edges[:-1, None], cells.edges[1:, None]
+    start = np.clip(sample.values.searchsorted(fences[0], side="left"), first, last)
+    end = np.clip(sample.values.searchsorted(fences[1], side="right"), first, last)
+
+    def count(low: Numbers, high: Numbers) -> Floats:
+        return np.asarray(sample.rank_of(high) - sample.rank_of(low))
+
+    def weight(low: Numbers, high: Numbers) -> Floats:
+        return cells.running_sums[high] - cells.running_sums[low] + cells.centre * count(low, high)
+
+    whole = weight(first, last)
+    totals = (parts[:2] * (weight(start, end) / np.where(whole > 0, whole, 1))).sum(axis=1)
+    kept_mean = partial(_mean_or_quantile, batch, replace(recipe, treatment="remove"), fences, None)
+    if not recipe.keeps_all and (stand_ins := recipe.stand_ins(fences, batch.median, kept_mean)):
+        for value, flagged in zip(stand_ins, (count(first, start), count(end, last)), strict=True):
+            totals += np.where(np.isinf(value), 0, value) * (parts[2:] * (flagged / count(first, last))).sum(
+                axis=1
+            )
+    return totals[0] / np.where(totals[1] > 0, totals[1], np.nan)
+
+
+def _mean_or_quantile(batch: Batch, recipe: Recipe, fences: Fences, quantile: float | None) -> Floats:
+    """A treated resample is one stretch of the sorted values plus a few blocks of equal values:
     the stand-ins for the outliers, and the zeros that a fence passed over.
     """
     lower, upper = fences

@@ -45,7 +45,7 @@ FOR_LONG_TAILS = tuple(
 
 def sensible_recipes(experiment: Experiment) -> list[Recipe]:
     """Raw and the suggested recipe, then every fitted rule and treatment: twelve or more."""
-    others = FOR_LONG_TAILS if protective_cap(experiment).log else FOR_BELL_SHAPES
+    others = FOR_LONG_TAILS if experiment.is_ratio or protective_cap(experiment).log else FOR_BELL_SHAPES
     if experiment.is_mostly_zero or experiment.is_rate:
         others = tuple(replace(recipe, ignore_zeros=True) for recipe in others)
     if min(group.size for group in experiment.groups) < SMALL_GROUP or _lie_apart(experiment):

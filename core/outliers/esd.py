@@ -5,6 +5,8 @@ import numpy as np
 from ..arrays import Floats, Numbers
 from ..sample import Distribution
 
+RELIABLE_SIZE = 25  # Rosner's approximation holds from about this many values
+
 
 def esd_fences(values: Distribution, alpha: float, max_outliers: int) -> tuple[Numbers, Numbers]:
     """Fences on the outermost kept values. Fewer than half of the values are ever tested."""
@@ -23,7 +25,9 @@ def esd_fences(values: Distribution, alpha: float, max_outliers: int) -> tuple[N
         np.cumsum(terms[::-1], axis=0)[::-1] for terms in (low, low**2, high, high**2)
     )
     core_squares = variance * (size - 2 * depth)
-    critical = critical_values(size - steps, alpha)
+    critical = np.concatenate(
+        [critical_values(size - steps[:1], alpha), critical_values(size - steps[1:], alpha, is_later=True)]
+    )
 
     each = np.arange(len(size))
     below, above, outliers_below, outliers_above = (np.zeros(len(size), dtype=int) for _ in range(4))
@@ -43,10 +47,14 @@ def esd_fences(values: Distribution, alpha: float, max_outliers: int) -> tuple[N
     return lower.reshape(np.shape(values.size)), upper.reshape(np.shape(values.size))
 
 
-def critical_values(sizes: Floats, alpha: float) -> Floats:
-    """Rosner's lambda, for the most extreme of this many values."""
+def critical_values(sizes: Floats, alpha: float, *, is_later: bool = False) -> Floats:
+    """Rosner's lambda, for the most extreme of this many values.
+
+    Among few values, each step after the first is a fresh chance of a false flag, so it gets a lower level.
+    """
     from scipy.special import stdtrit
 
     size, positions = np.unique(np.maximum(sizes, 3), return_inverse=True)
-    t = -stdtrit(size - 2, alpha / (2 * size))
+    level = alpha * np.minimum(size / RELIABLE_SIZE, 1) ** 4 if is_later else alpha
+    t = -stdtrit(size - 2, level / (2 * size))
     return ((size - 1) * t / np.sqrt((size - 2 + t**2) * size))[positions].reshape(sizes.shape)

@@ -5,7 +5,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Flags, Floats, Ints
 from ..sample import Sample
-from .rules import KNN
 
 AUTOMATIC_CUT_IQRS = 1.7
 ROUNDING = 1e-9  # distances this close are equal: 0.3 - 0.2 is not quite 0.1
@@ -38,10 +37,10 @@ def _surroundings(sample: Sample, start: int, end: int, k: int) -> tuple[slice |
     return entries, at(sample.rank_of(entries) + np.arange(-k, k + 1)[:, None])
 
 
-def isolated(sample: Sample, rule: KNN, side: str) -> Flags | None:
+def isolated(sample: Sample, neighbors: int, count: int | None, side: str) -> Flags | None:
     """Which entries of `sample.values` are outliers, or None when the distances have no spread."""
-    scores = distances(sample, rule.neighbors)
-    if rule.count is None:
+    scores = distances(sample, neighbors)
+    if count is None:
         spread = Sample.of(scores, sample.counts)
         first, third = spread.quantile(0.25), spread.quantile(0.75)
         if third <= first * (1 + ROUNDING):
@@ -49,9 +48,9 @@ def isolated(sample: Sample, rule: KNN, side: str) -> Flags | None:
         cut = third + AUTOMATIC_CUT_IQRS * (third - first)
     if side != "both":
         scores[sample.values <= sample.median() if side == "upper" else sample.values >= sample.median()] = 0
-    if rule.count is not None:
+    if count is not None:
         # The cut is the next distance after the farthest, so that equal distances are treated alike.
-        farthest = np.argpartition(scores, -min(rule.count + 1, len(scores)))[-rule.count - 1 :]
+        farthest = np.argpartition(scores, -min(count + 1, len(scores)))[-count - 1 :]
         top = Sample.of(scores[farthest], sample.weights[farthest])
-        cut = top.value_at(top.size - 1 - rule.count)
+        cut = top.value_at(top.size - 1 - count)
     return scores > cut * (1 + ROUNDING)

@@ -12,12 +12,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Numbers
+from ..arrays import Flags, Numbers
 from ..checks import check_number
 from ..errors import InputError
 from ..notices import Gravity, Notice
-from ..sample import Distribution
+from ..sample import Distribution, Sample
 from .esd import esd_fences
+from .neighbors import isolated
 
 Fences = tuple[Numbers, Numbers]
 NO_FENCES: Fences = (-math.inf, math.inf)
@@ -53,9 +54,11 @@ class Rule:
     title: ClassVar[str]
     explanation: ClassVar[str]
     fitted: ClassVar[bool] = True  # whether the fences depend on the data
+    refittable: ClassVar[bool] = True  # in resamples; if not, it defines `pick` in place of `fences`
 
-    def __init_subclass__(cls) -> None:
-        RULES[cls.name] = cls
+    def __init_subclass__(cls, offered: bool = True) -> None:
+        if offered:
+            RULES[cls.name] = cls
 
     def __post_init__(self) -> None:
         for name, about in self.parameters().items():
@@ -70,6 +73,14 @@ class Rule:
 
     def fences(self, values: Distribution) -> Fences:
         raise NotImplementedError
+
+    def pick(self, sample: Sample, side: str) -> Flags | None:
+        """Which entries of `sample.values` are outliers; None when they lack the spread to tell."""
+        raise NotImplementedError
+
+    def for_share(self, share: float) -> Rule:
+        """The rule that is as strict on a random share of the values."""
+        return self
 
     def label(self) -> str:
         """The rule with its settings, in a few words."""
@@ -204,13 +215,14 @@ class MAD(Rule):
 
 @dataclass(frozen=True)
 class KNN(Rule):
-    """Flags single values, not what lies beyond a fence: see `neighbors.py`."""
+    """Flags single values, not what lies beyond a fence. A resample's duplicates would hide them."""
 
     name = "knn"
     title = "Nearest neighbours"
     explanation = (
         "Flags values that stand apart from their nearest neighbours. Many equal values look typical."
     )
+    refittable = False
 
     neighbors: int = setting(
         10, "Neighbours", "How many nearest values each is compared with.", 1, 100, 1, whole=True
@@ -226,6 +238,12 @@ class KNN(Rule):
         option="farthest",
         sweep=(1, 2, 3, 5, 10, 20, 50, 100),
     )
+
+    def pick(self, sample: Sample, side: str) -> Flags | None:
+        return isolated(sample, self.neighbors, self.count, side)
+
+    def for_share(self, share: float) -> Rule:
+        return self if self.count is None else replace(self, count=max(1, round(self.count * share)))
 
     def caution(self, size: int, flagged: int) -> Notice | None:
         if self.count is None or flagged >= self.count:

@@ -10,17 +10,21 @@ from ..experiment import Experiment
 from ..notices import Gravity, Notice
 from ..sample import Sample
 from .recipe import RAW, Recipe
-from .rules import IQR
+from .rules import IQR, Bounds, Percentile
+from .scales import scale_with_codes
 
 FEW_VALUES = 20
 FEW_IN_TAIL = 100  # non-zero values; fewer place their quartiles too loosely for a tight cap
 SKEWED = 0.2  # decile skewness: 0 for a bell curve, 0.57 for a lognormal with sigma 1
+OUTWEIGHS = 3  # times the weight that nine users in ten stay within
+MOST_CAPPED = 0.1
 NORMAL_SHARE_BEYOND_FENCES = 0.007  # of a bell curve, outside Tukey's 1.5 IQR
 NORMAL_SHARE_FAR_OUT = 2.3e-6  # outside 3 IQR
 
 CAP_LONG_TAIL = Recipe(IQR(k=1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
 CAP_FEW_IN_TAIL = replace(CAP_LONG_TAIL, rule=IQR(k=2.2))
 CAP_FAR_VALUES = Recipe(IQR(k=3), "cap", scope="pooled", ignore_zeros=True)
+CAP_HEAVIEST = Recipe(Percentile(0, 99), "cap", scope="pooled", side="upper", ignore_zeros=True)
 REMOVE_STRAYS = Recipe(IQR(k=1.1), "remove")
 REMOVE_FAR_STRAYS = Recipe(IQR(k=3), "remove")
 
@@ -37,14 +41,17 @@ def _because(recipe: Recipe, code: str, **facts: object) -> Suggestion:
 
 def suggest(experiment: Experiment) -> Suggestion:
     pooled, samples = experiment.pooled, [group.sample for group in experiment.groups]
+    if experiment.is_ratio:
+        return _for_ratio(pooled)
+    if ends := scale_with_codes(pooled):
+        return _because(Recipe(Bounds(*ends), "remove"), "off_the_scale", low=ends[0], high=ends[1])
     if _is_few_valued(pooled):
         return _because(RAW, "few_values")
 
     mostly_zero = experiment.is_mostly_zero
     skew = sum(sample.size * _decile_skewness(sample) for sample in samples) / pooled.size
     if (mostly_zero or skew > SKEWED) and _has_little_below_zero(pooled):
-        cap = CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL
-        return _because(cap, "long_tail", mostly_zero=mostly_zero)
+        return _because(_long_tail_cap(pooled), "long_tail", mostly_zero=mostly_zero)
     is_lopsided = mostly_zero or abs(skew) > SKEWED
     removal = None if is_lopsided else _removal_of_strays(samples)
     if not (is_lopsided or removal):
@@ -56,10 +63,31 @@ def suggest(experiment: Experiment) -> Suggestion:
     return _because(removal, "bell_with_strays")
 
 
+def _long_tail_cap(pooled: Sample) -> Recipe:
+    return CAP_LONG_TAIL if pooled.count_above(0) >= FEW_IN_TAIL else CAP_FEW_IN_TAIL
+
+
+def _for_ratio(weights: Sample) -> Suggestion:
+    """Only heavy users can sway a ratio of sums."""
+    active = weights.positive()
+    if not active.size or active.maximum <= OUTWEIGHS * active.value_at((active.size - 1) * 0.9):
+        return _because(RAW, "even_weights")
+    cap = _long_tail_cap(weights)
+    _, upper, has_spread = cap.fit_fences(weights)
+    # Where most users have the same denominator, the quartiles sit on that tie and place no useful fence.
+    if not has_spread or active.count_above(upper) > MOST_CAPPED * active.size:
+        cap = (
+            CAP_HEAVIEST if active.size >= 5 * FEW_IN_TAIL else replace(CAP_HEAVIEST, rule=Percentile(0, 95))
+        )
+    return _because(cap, "heavy_users")
+
+
 def protective_cap(experiment: Experiment) -> Recipe:
     """A pooled cap that suits the data's shape, for uses where no row may be lost."""
     suggested = suggest(experiment).recipe
-    return suggested if suggested.treatment == "cap" else CAP_FAR_VALUES
+    if suggested.treatment == "cap" or isinstance(suggested.rule, Bounds):
+        return replace(suggested, treatment="cap")
+    return replace(CAP_FAR_VALUES, side="upper") if experiment.is_ratio else CAP_FAR_VALUES
 
 
 def _is_few_valued(pooled: Sample) -> bool:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..experiment import Experiment, Group
-from ..sample import Sample
-from .neighbors import isolated
+from ..experiment import Experiment, Group, ratio_of_sums
+from ..sample import Distribution, Sample
 from .recipe import Recipe
-from .rules import KNN, NO_FENCES
+from .rules import NO_FENCES, Fences, Parameter, Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +24,25 @@ class Boundary:
     lower: float
     upper: float
     has_spread: bool = True
-    # The nearest-neighbour rule flags single values, also between the fences. Each has its nearest kept
-    # value.
+    # A rule that picks single values may flag some between the fences. Each has its nearest kept value.
     singles: Floats | None = None
     nearest_kept: Floats | None = None
 
     @classmethod
     def fit(cls, sample: Sample, recipe: Recipe) -> Boundary:
-        if isinstance(recipe.rule, KNN):
-            return cls._fit_neighbors(sample, recipe, recipe.rule)
+        if isinstance(recipe.rule, Held):
+            return replace(recipe.rule.boundary, recipe=recipe)
+        if not recipe.rule.refittable:
+            return cls._around_picked(sample, recipe)
         lower, upper, has_spread = recipe.fit_fences(sample)
         if recipe.log and recipe.rule.fitted:
             lower, upper = _tidied(lower, sample.count_below), _tidied(upper, sample.count_above)
         return cls(recipe, float(lower), float(upper), bool(has_spread))
 
     @classmethod
-    def _fit_neighbors(cls, sample: Sample, recipe: Recipe, rule: KNN) -> Boundary:
+    def _around_picked(cls, sample: Sample, recipe: Recipe) -> Boundary:
         seen = sample.seen_as(ignore_zeros=recipe.ignore_zeros, log=recipe.log)
-        flags = isolated(seen, rule, recipe.side) if seen.size >= 2 else None
+        flags = recipe.rule.pick(seen, recipe.side) if seen.size >= 2 else None
         if flags is None:
             return cls(recipe, *NO_FENCES, has_spread=False)
         values = sample.values[-len(flags) :] if recipe.log else seen.values
@@ -71,6 +71,24 @@ class Boundary:
         return self.nearest_kept.take(self.singles.searchsorted(outliers), mode="clip")
 
 
+@dataclass(frozen=True)
+class Held(Rule, offered=False):
+    """A boundary fitted to all the data, as a rule for parts of it."""
+
+    name = "held"
+    title = "Fences from all the data"
+    fitted = False
+
+    boundary: Boundary
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        return {}
+
+    def fences(self, values: Distribution) -> Fences:
+        return self.boundary.lower, self.boundary.upper
+
+
 def _tidied(fence: float, count_beyond: Callable[[float], int]) -> float:
     """A fence back from the log scale without its rounding error: a cap of 486, not 486.00000000005."""
     rounded = float(f"{fence:.12g}")
@@ -85,11 +103,41 @@ class Fit:
     boundary: Boundary
 
     def apply(self, values: Floats) -> tuple[Flags, Floats]:
-        """Flag and treat any of the group's values; a removed one becomes NaN."""
+        """Flag and treat any of the group's judged values; a removed one becomes NaN."""
         flags = self.boundary.flags(values)
         treated = values.copy()
         treated[flags] = self._stand_ins(values[flags])
         return flags, treated
+
+    def rows(self) -> tuple[Flags, Floats, Floats | None]:
+        """Each row's flag, treated value and treated denominator; NaN where it is removed.
+
+        A ratio's two parts change by one factor, which changes a user's weight and keeps their own ratio.
+        """
+        group = self.group
+        flags, treated = self.apply(group.judged)
+        if group.denominators is None:
+            return flags, treated, None
+        factors = np.where(np.isnan(treated), np.nan, 1.0)
+        np.divide(treated, group.judged, out=factors, where=flags & (group.judged > 0))
+        return flags, group.values * factors, group.denominators * factors
+
+    @property
+    def level(self) -> float:
+        """The treated mean, or ratio of sums."""
+        if self.group.denominators is None:
+            return self.treated().mean()
+        _, numerators, denominators = self.rows()
+        assert denominators is not None
+        return ratio_of_sums(numerators, denominators)
+
+    @property
+    def totals(self) -> tuple[float, float]:
+        """The sum of the values, or of a ratio's numerators, before and after treatment."""
+        if self.group.denominators is not None:
+            return float(self.group.values.sum()), float(np.nansum(self.rows()[1]))
+        before, after = self.group.sample, self.treated()
+        return before.mean() * before.size, after.mean() * after.size
 
     def _stand_ins(self, outliers: Floats) -> Floats:
         caps = self.boundary.capped(outliers)
@@ -134,4 +182,4 @@ def fit_groups(experiment: Experiment, recipe: Recipe) -> tuple[Fit, ...]:
 
 def treat_rows(experiment: Experiment, recipe: Recipe) -> list[tuple[Flags, Floats]]:
     """For each group, the flag and the treated value of every row."""
-    return [fit.apply(fit.group.values) for fit in fit_groups(experiment, recipe)]
+    return [fit.rows()[:2] for fit in fit_groups(experiment, recipe)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,13 @@ class Method:
     def of(cls, analysis: Analysis) -> Method:
         return cls(analysis.recipe, analysis.touched, tuple(each.treated for each in analysis.comparisons))
 
+    def repeats(self, other: Method) -> bool:
+        """Whether both flag nothing, or as many values to the same effect."""
+        return self.touched == other.touched and all(
+            math.isclose(own.difference, theirs.difference, abs_tol=1e-9 * (own.ci_high - own.ci_low))
+            for own, theirs in zip(self.effects, other.effects, strict=True)
+        )
+
 
 def try_methods(
     experiment: Experiment, recipes: Sequence[Recipe], settings: Settings, progress: Progress | None = None
@@ -40,6 +48,22 @@ def including(methods: Sequence[Method], chosen: Method) -> tuple[Method, ...]:
             chosen if method.recipe.label() == chosen.recipe.label() else method for method in methods
         )
     return (*methods[:1], chosen, *methods[1:])
+
+
+def folded(methods: Sequence[Method], chosen: Recipe) -> tuple[Method, ...]:
+    """The methods in their order, without those that repeat another. The raw and the chosen one stay."""
+    kept = [method for method in methods if method.recipe.keeps_all or method.recipe == chosen]
+    for method in methods:
+        if not any(method.repeats(other) for other in kept):
+            kept.append(method)
+    return tuple(method for method in methods if method in kept)
+
+
+def counted_once(methods: Sequence[Method], chosen: Recipe) -> tuple[Method, ...]:
+    """The methods that vote: a chosen one that flags nothing is the raw one again, and votes in its place."""
+    kept = folded(methods, chosen)
+    is_repeated = any(not method.touched and not method.recipe.keeps_all for method in kept)
+    return tuple(method for method in kept if not (is_repeated and method.recipe.keeps_all))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,9 +16,10 @@ from ..experiment import Experiment, Group
 from ..inference.effect import Effect, Outcome, decide_together
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
+from ..inference.stopping import as_of_now
+from ..inference.widening import for_unseen_values
 from ..outliers.recipe import Recipe
-from ..outliers.rules import Bounds
-from ..outliers.treatment import Boundary
+from ..outliers.treatment import Boundary, Held
 
 FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
 FEWEST_USERS = 10  # in each group of a part
@@ -54,7 +55,7 @@ def by_segment(
     check_choice("The fences for segments", fences, FENCES)
     parts = split_into_parts(experiment, codes, len(labels))
     analyses = analyze_parts(experiment, parts, recipe, settings, fences, progress)
-    every = [comparison.outcome for analysis in analyses if analysis for comparison in analysis.comparisons]
+    every = [outcome for analysis in analyses if analysis for outcome in _outcomes(analysis, experiment)]
     decided = iter(decide_together(every, settings.alpha))
     rows: list[list[Outcome]] = [
         [next(decided) for _ in analysis.comparisons] if analysis else [] for analysis in analyses
@@ -72,6 +73,19 @@ def by_segment(
             for variant in range(len(experiment.groups) - 1)
         ),
     )
+
+
+def _outcomes(part: Analysis, whole: Experiment) -> Iterator[Outcome]:
+    """A part without variation cannot say how far its users might differ, but the whole can."""
+    control, *tests = (group.unit_count for group in part.experiment.groups)
+    for test, comparison in zip(tests, part.comparisons, strict=True):
+        raw, treated = (
+            for_unseen_values(effect, whole.pooled, (control, test), part.settings.alpha)
+            if effect.ci_low == effect.ci_high and not whole.is_ratio
+            else effect
+            for effect in (comparison.raw, comparison.treated)
+        )
+        yield replace(comparison.outcome, raw=raw, treated=treated)
 
 
 def default_fences(recipe: Recipe) -> str:
@@ -105,8 +119,8 @@ def analyze_parts(
 ) -> list[Analysis | None]:
     """None for a part that is too small, or of which the recipe leaves too little."""
     if fences == "overall" and recipe.rule.fitted:
-        boundary = Boundary.fit(whole.pooled, recipe)
-        recipe = replace(recipe, rule=Bounds(boundary.lower, boundary.upper))
+        recipe = replace(recipe, rule=Held(Boundary.fit(whole.pooled, recipe)))
+    settings = as_of_now(settings, whole)
     analyses: list[Analysis | None] = []
     for part in parts:
         analysis = None

@@ -8,13 +8,16 @@ from numpy.random import Generator
 from ..analysis import analyze
 from ..errors import InputError
 from ..experiment import Experiment, Group
+from ..inference.influence import treated_rows
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
+from ..inference.stopping import fixed
 from ..inference.unit_draws import user_codes
-from ..inference.welch import welch_p_value
+from ..inference.welch import Moments, welch_p_value
 from ..outliers.recipe import Recipe
 from ..outliers.rules import IQR
-from ..outliers.treatment import fit_groups
+from ..outliers.treatment import Fit, fit_groups
+from ..sample import Sample
 
 USUAL_CLEANING = Recipe(IQR(1.5), "remove")
 SPLITS = 300
@@ -52,16 +55,21 @@ def count_false_winners(
     wins = np.zeros(3)
     for split in range(splits):
         halves = replace(experiment, groups=_halves(control, share, random))
-        analysis = analyze(halves, recipe, replace(settings, resamples=500, seed=split, split=None))
+        analysis = analyze(halves, recipe, replace(fixed(settings), resamples=500, seed=split, split=None))
         wins[0] += analysis.comparisons[0].verdict in ("higher", "lower")
         for method, fits in ((1, analysis.treated.fits), (2, fit_groups(halves, USUAL_CLEANING))):
-            first, second = ((*sample.moments(), sample.size) for sample in (fit.treated() for fit in fits))
-            wins[method] += welch_p_value(first, second) <= settings.alpha
+            wins[method] += welch_p_value(*map(_moments, fits)) <= settings.alpha
         if progress:
             progress((split + 1) / splits)
     margin = 2 * (settings.alpha * settings.confidence / splits) ** 0.5
     ours, same_recipe, usual = (wins / splits).tolist()
     return FalseWinners(splits, ours, same_recipe, usual, settings.alpha, margin, share < 0.5)
+
+
+def _moments(fit: Fit) -> Moments:
+    """What a t-test would be given; for a ratio, by the delta method."""
+    sample = fit.treated() if fit.group.denominators is None else Sample.of(treated_rows(fit))
+    return *sample.moments(), sample.size
 
 
 def _halves(group: Group, share: float, random: Generator) -> tuple[Group, ...]:

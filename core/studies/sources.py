@@ -1,9 +1,9 @@
-"""Where a raw difference in means comes from: the bulk of the values, or a few extreme ones."""
+"""Where the raw difference comes from: the bulk of the values, or a few extreme ones."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -12,23 +12,24 @@ from ..analysis import Analysis
 from ..arrays import Flags, Floats
 from ..experiment import Group
 from ..formats import number
+from ..inference.cuped import Adjustment, prepare_covariates
 from ..inference.welch import welch_p_value
+from ..outliers.recipe import Recipe
 from ..outliers.suggest import protective_cap
 from ..outliers.treatment import Fit, fit_groups
-from ..sample import Sample
-
-MOST_REMOVED = 200  # from a group; and no more than a twentieth of it, or they are not "a few"
+from .trimming import trimmed
 
 
 @dataclass(frozen=True)
 class Parts:
-    """`bulk` and `extremes` add up to `raw`."""
+    """`bulk` and `extremes` add up to `raw`, the analysis's own difference with all values."""
 
     raw: float
-    bulk: float  # the difference between the groups' unflagged values
-    extremes: float  # how much further the flagged values pull the test's mean than the control's
+    bulk: float  # the same difference between the groups' unflagged values
+    extremes: float  # how much further the flagged values pull the test than the control
     flagged: int
     raw_lift: float | None
+    recipe: Recipe  # that flagged them: the analysis's own, or a suitable cap where that keeps everything
 
     @property
     def is_mostly_extremes(self) -> bool:
@@ -36,24 +37,24 @@ class Parts:
 
 
 def split_difference(analysis: Analysis, variant: int) -> Parts:
-    experiment = analysis.experiment
-    fits = (
-        fit_groups(experiment, protective_cap(experiment))
-        if analysis.recipe.keeps_all
-        else analysis.treated.fits
+    experiment, quantile = analysis.experiment, analysis.settings.quantile
+    recipe, fits = analysis.recipe, analysis.treated.fits
+    if recipe.keeps_all:
+        recipe = protective_cap(experiment)
+        fits = fit_groups(experiment, recipe)
+    removal = replace(recipe, treatment="remove")
+    unflagged = [Fit(fit.group, replace(fit.boundary, recipe=removal)) for fit in fits]
+    control, test = (
+        fit.level if quantile is None else fit.treated().statistic(quantile)
+        for fit in (unflagged[0], unflagged[variant])
     )
-    control, test = fits[0], fits[variant]
-    bulk, extremes = np.subtract(_bulk_and_pull(test), _bulk_and_pull(control))
-    base = control.group.sample.mean()
-    raw = test.group.sample.mean() - base
-    return Parts(
-        raw, float(bulk), float(extremes), control.flagged + test.flagged, raw / abs(base) if base else None
-    )
-
-
-def _bulk_and_pull(fit: Fit) -> tuple[float, float]:
-    bulk, outliers = fit.kept().mean(), fit.outliers()
-    return bulk, outliers.total(outliers.values - bulk) / fit.group.size
+    bulk = test - control
+    if analysis.raw.cuped and (covariates := prepare_covariates(experiment)):
+        taken_off = Adjustment.fit(unflagged, covariates).observed
+        bulk -= taken_off[variant] - taken_off[0]
+    raw, flagged = analysis.comparisons[variant - 1].raw, fits[0].flagged + fits[variant].flagged
+    bulk = bulk if flagged else raw.difference
+    return Parts(raw.difference, bulk, raw.difference - bulk, flagged, raw.lift, recipe)
 
 
 @dataclass(frozen=True)
@@ -85,17 +86,14 @@ class Fragility:
 def fragility(analysis: Analysis, variant: int) -> Fragility:
     """Tries every number of values from either end of each group. Significance is Welch's, for speed."""
     groups = analysis.experiment.groups[0], analysis.experiment.groups[variant]
+    controls, tests = trimmed(analysis, variant)
     # A user's rows count for less than independent ones; take that factor from the bootstrap.
-    plain = sum(group.sample.std() ** 2 / group.size for group in groups)
-    by_user = analysis.experiment.unit is not None and analysis.settings.quantile is None and plain > 0
-    factor = (
-        max(1.0, analysis.comparisons[variant - 1].raw_draws.difference.var() / plain) if by_user else 1.0
-    )
+    plain = sum(ends["largest"][1, 0] / ends["largest"][2, 0] for ends in (controls, tests))
+    by_user = groups[0].units is not None and plain > 0
+    factor = max(1.0, analysis.comparisons[variant - 1].raw.error ** 2 / plain) if by_user else 1.0
 
     grids = []
-    for (control_end, control), (test_end, test) in product(
-        *(list(_trimmed(group.sample)) for group in groups)
-    ):
+    for (control_end, control), (test_end, test) in product(controls.items(), tests.items()):
         (mean, variance, size), across = control[:, :, None], test[:, None, :]
         p = welch_p_value((mean, variance * factor, size), (across[0], across[1] * factor, across[2]))
         grids.append(((control_end, test_end), across[0] - mean, p <= analysis.settings.alpha))
@@ -116,30 +114,10 @@ def fragility(analysis: Analysis, variant: int) -> Fragility:
     )
 
 
-def _trimmed(sample: Sample) -> Iterator[tuple[str, Floats]]:
-    """For each end: rows of the mean, the variance and the size without 0, 1, 2... of its values."""
-    depth = min(MOST_REMOVED, max(sample.size // 20, 3), (sample.size - 2) // 2)
-    centre, variance = sample.moments(trim=depth)
-    low, high = (
-        sample.value_at(ranks) - centre for ranks in (np.arange(depth), sample.size - 1 - np.arange(depth))
-    )
-    size = sample.size - np.arange(depth + 1.0)
-    for end, tail, other in (("largest", high, low), ("smallest", low, high)):
-        # Summed from the inside out, so that a huge value leaves no rounding error behind.
-        first, second = (
-            np.append(np.cumsum(tail[::-1] ** power)[::-1], 0) + (other**power).sum() for power in (1, 2)
-        )
-        squares = second + variance * (sample.size - 2 * depth)
-        yield (
-            end,
-            np.array([centre + first / size, np.maximum(squares / size - (first / size) ** 2, 0), size]),
-        )
-
-
 def _cheapest(
     groups: tuple[Group, Group], ends: tuple[str, str], differences: Floats, changed: Flags
 ) -> Removal | None:
-    places = np.argwhere(changed)
+    places = np.argwhere(changed & ~np.isnan(differences))
     if not len(places):
         return None
     counts = places[places.sum(axis=1).argmin()]

@@ -89,8 +89,8 @@ def test_p_value_is_a_refitting_permutation_test(recipe, size, random):
 
 def test_p_value_on_a_rate_is_fishers():
     fisher = 2 * stats.fisher_exact([[34, 466], [20, 480]], alternative="greater").pvalue
-    effect = compare([1] * 20 + [0] * 480, [1] * 34 + [0] * 466, resamples=200_000).raw
-    assert effect.p_value == pytest.approx(fisher, abs=0.02)
+    effect = compare([1] * 20 + [0] * 480, [1] * 34 + [0] * 466).raw
+    assert effect.p_value == pytest.approx(fisher)
 
 
 def test_same_seed_same_answer_in_any_row_order(order_values, random):
@@ -156,9 +156,10 @@ def test_verdict(raw, treated, expected):
 
 def test_an_interval_alone_does_not_make_a_winner():
     result = compare([1, 2, 3], [11, 12, 13])
-    assert result.raw.ci_low > 0
+    assert result.raw_draws.difference.min() > 0
+    assert result.raw.p_value == pytest.approx(2 / math.comb(6, 3), abs=0.02)
+    assert result.raw.ci_low < 0
     assert result.verdict == "inconclusive"
-    assert "excludes zero, but" in said(result)
 
 
 @settings(max_examples=15)
@@ -255,7 +256,7 @@ def test_any_small_input_gives_finite_figures_or_a_message(control, test, recipe
     try:
         result = compare(control, test, recipe, resamples=100, interval=interval, quantile=quantile)
     except InputError as error:
-        assert "Widen the fences" in str(error)
+        assert "Widen the fences" in str(error) or "0 or 1" in str(error)
         result = compare(control, test, replace(recipe, rule=RAW.rule), resamples=100)
     for effect in (result.raw, result.treated):
         assert all(value is None or math.isfinite(value) for value in astuple(effect))

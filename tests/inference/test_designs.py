@@ -8,6 +8,7 @@ from scipy import stats
 
 from core import IQR, Experiment, Group, InputError, Recipe, Settings, analyze
 from core.inference.health import split_notices
+from core.inference.measure import from_draws
 from core.outliers.recipe import RAW
 from core.present.notices import sentences
 from tests import plain
@@ -120,7 +121,9 @@ def test_bca_for_users_agrees_with_scipy(random):
         return after - before
 
     theirs = stats.bootstrap((np.arange(40), np.arange(40)), statistic, n_resamples=30_000, rng=1)
-    effect = only(groups, interval="bca", resamples=50_000).raw
+    analysis = analyze(Experiment("value", tuple(groups)), RAW, Settings(interval="bca", resamples=50_000))
+    draws = analysis.comparisons[0].raw_draws
+    effect = from_draws(analysis.raw, 1, np.array([draws.control, draws.test]), 1, analysis.settings)
     assert (effect.ci_low, effect.ci_high) == pytest.approx(
         tuple(theirs.confidence_interval), abs=0.1 * theirs.standard_error
     )

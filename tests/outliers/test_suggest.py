@@ -3,15 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import Experiment, compare, suggest, treat
+from core import IQR, Bounds, Experiment, Recipe, compare, suggest, treat
 from core.outliers.recipe import RAW
-from core.outliers.suggest import (
-    CAP_FAR_VALUES,
-    CAP_FEW_IN_TAIL,
-    CAP_LONG_TAIL,
-    REMOVE_FAR_STRAYS,
-    REMOVE_STRAYS,
-)
+
+CAP_LONG_TAIL = Recipe(IQR(1), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
+CAP_FEW_IN_TAIL = Recipe(IQR(2.2), "cap", scope="pooled", side="upper", ignore_zeros=True, log=True)
+CAP_FAR_VALUES = Recipe(IQR(3), "cap", scope="pooled", ignore_zeros=True)
+REMOVE_STRAYS, REMOVE_FAR_STRAYS = Recipe(IQR(1.1)), Recipe(IQR(3))
 
 SHAPES = {
     "rate": (lambda r: r.random(2000) < 0.02, RAW),
@@ -27,7 +25,9 @@ SHAPES = {
     "mostly zero": (lambda r: r.lognormal(3, 1, 2000) * (r.random(2000) < 0.05), CAP_LONG_TAIL),
     "refunds": (lambda r: r.lognormal(3, 1, 2000) * r.choice([-0.1, 1], 2000, p=[0.02, 0.98]), CAP_LONG_TAIL),
     "losses": (lambda r: -r.lognormal(3, 1, 2000), CAP_FAR_VALUES),
-    "rating with a code": (lambda r: np.append(r.integers(1, 6, 2000), 999), CAP_FAR_VALUES),
+    "rating with a code": (lambda r: np.append(r.integers(1, 6, 2000), 999), Recipe(Bounds(1, 5))),
+    "counts and a bulk order": (lambda r: np.append(r.poisson(3, 2000), 500), CAP_FAR_VALUES),
+    "prices that end in nines": (lambda r: r.choice([0, 9, 99], 2000, p=[0.8, 0.1, 0.1]), RAW),
 }
 
 
@@ -52,3 +52,22 @@ def test_the_four_planted_outliers_are_found():
 def test_large_clean_samples_are_left_alone(random):
     for _ in range(10):
         assert suggest(Experiment.of(*random.normal(50, 5, (2, 100_000)))).recipe == RAW
+
+
+@pytest.mark.parametrize(
+    ("scale", "codes"),
+    [
+        (range(1, 6), [99]),
+        (range(1, 8), [97, 98, 99]),
+        (range(1, 6), [-99]),
+        (range(11), [999]),
+        (range(101), [9999]),
+        ([0, 1], [99]),
+    ],
+)
+def test_codes_off_a_scale_make_no_winner(scale, codes):
+    control = np.tile(scale, 30)
+    result = compare(control, np.append(control, np.resize(codes, len(control) // 5)))
+    assert result.recipe == Recipe(Bounds(min(scale), max(scale)), "remove")
+    assert result.treated.difference == pytest.approx(0, abs=1e-12)
+    assert result.verdict == "depends_on_outliers"

@@ -42,6 +42,27 @@ def bell_with_strays() -> str:
     )
 
 
+@words
+def off_the_scale(low: float, high: float) -> str:
+    return (
+        f"The values run from {number(low)} to {number(high)}, apart from some far off that scale, "
+        'as a code for "no answer" would be. Those are removed.'
+    )
+
+
+@words
+def even_weights() -> str:
+    return "No user outweighs the others in either part of the ratio, so all are kept as they are."
+
+
+@words
+def heavy_users() -> str:
+    return (
+        "A few users weigh far more in this ratio than the rest, so their weight is capped: "
+        "both parts shrink by the same factor, and each keeps their own ratio."
+    )
+
+
 # The ways in which a recipe can mislead.
 
 

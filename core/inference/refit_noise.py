@@ -1,4 +1,4 @@
-"""How much noise the nearest-neighbour rule adds, measured without drawing any value twice."""
+"""How much noise a rule adds that resamples cannot refit, measured without drawing any value twice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ import numpy as np
 
 from ..experiment import Experiment, Group
 from ..outliers.recipe import Recipe
-from ..outliers.rules import KNN
 from ..outliers.treatment import Fit, fit_groups
 from .settings import Settings
 
@@ -15,7 +14,7 @@ REFITS = 32
 MOST_VALUES = 8000  # in one subsample, over all groups
 
 
-def refit_stretches(fits: Sequence[Fit], recipe: Recipe, rule: KNN, settings: Settings) -> tuple[float, ...]:
+def refit_stretches(fits: Sequence[Fit], recipe: Recipe, settings: Settings) -> tuple[float, ...]:
     """Each difference's spread with the rule refitted, divided by its spread with the rule held.
 
     Both are taken over random halves of the data. Halves overlap, which shrinks the held variance by half
@@ -25,8 +24,7 @@ def refit_stretches(fits: Sequence[Fit], recipe: Recipe, rule: KNN, settings: Se
     random = np.random.default_rng([settings.seed, 3])
     samples = [fit.group.sample for fit in fits]
     share = min(0.5, MOST_VALUES / sum(sample.size for sample in samples))
-    if rule.count is not None:
-        recipe = replace(recipe, rule=replace(rule, count=max(1, round(rule.count * share))))
+    recipe = replace(recipe, rule=recipe.rule.for_share(share))
 
     statistics = np.empty((2, REFITS, len(fits)))
     for refit in range(REFITS):

@@ -1,0 +1,80 @@
+"""A second look at a treated winner: did the values that the recipe set aside move the other way?
+
+A cap or a removal gains power by ignoring the tail. With more small buyers and fewer big ones, the treated
+effect is real and the total still falls. So it is set against the effect under a far wider cap.
+"""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..experiment import Experiment
+from ..outliers.recipe import Recipe
+from ..outliers.rules import Bounds
+from ..outliers.treatment import Fit
+from ..sample import Sample
+from .effect import End
+from .estimate import Estimate
+
+TYPOS = 5  # this many values at each end have no say
+LEVEL = 1 / 8  # one-sided; lenient, since a wrong winner costs more than a doubt
+MOST_LEFT = 0.75  # of the treated effect; a tail that leaves more of it does not undo it
+MOST_GROWTH = 3  # a tail that outweighs the rest by more, as bots can, is not expected to keep pace
+
+ENDS: tuple[End, ...] = ("largest", "smallest")
+
+
+def wide_cap(experiment: Experiment) -> Recipe | None:
+    """All values, but for a few possible typos at each end."""
+    pooled = experiment.pooled
+    lower, upper = (float(pooled.value_at(rank)) for rank in (TYPOS, pooled.size - 1 - TYPOS))
+    if experiment.is_ratio:
+        return Recipe(Bounds(upper=upper), "cap")  # a light user sways nothing
+    return Recipe(Bounds(lower, upper), "cap") if lower < upper else None
+
+
+def opposing_end(
+    experiment: Experiment, estimate: Estimate, variant: int, treated: Floats, wide: Floats
+) -> End | None:
+    """The end whose values moved against the treated effect, if any did by more than chance explains.
+
+    `treated` and `wide` hold each group's statistic (row) in the same resamples.
+    """
+    pair = estimate.fits[0], estimate.fits[variant]
+    ends = [end for end in ENDS if sum(_beyond(fit, end).size for fit in pair) > TYPOS]
+    draws = np.array([treated[0], treated[variant], wide[0], wide[variant]])
+    draws = draws[:, ~np.isnan(draws).any(axis=0)]
+    effect = estimate.difference(variant)
+    if not (ends and effect and draws.size):
+        return None
+
+    # A lift that reaches the tail too grows with the level, once the tail is let in.
+    growth, level = 1.0, draws[:2].mean()
+    if level > 0 and experiment.pooled.quantile(0.1) >= 0:
+        growth = float(np.clip(draws[2:].mean() / level, 1, MOST_GROWTH))
+    sign = np.sign(effect)
+    bulk, whole = sign * (draws[1] - draws[0]), sign * (draws[3] - draws[2])
+    from_tail = (whole - bulk).mean()
+    is_undone = from_tail < 0 and abs(effect) + from_tail < MOST_LEFT * growth * abs(effect)
+    if not is_undone or np.mean(whole >= growth * bulk) > LEVEL:
+        return None
+    return min(
+        ends, key=lambda end: sign * (_pull(pair[1], end, experiment) - _pull(pair[0], end, experiment))
+    )
+
+
+def _beyond(fit: Fit, end: End) -> Sample:
+    """The flagged values past one fence."""
+    sample, boundary = fit.group.sample, fit.boundary
+    if end == "largest":
+        past = sample.select(slice(int(sample.values.searchsorted(boundary.upper, side="right")), None))
+    else:
+        past = sample.select(slice(int(sample.values.searchsorted(boundary.lower))))
+    return past.select(boundary.flags(past.values))
+
+
+def _pull(fit: Fit, end: End, experiment: Experiment) -> float:
+    """How far one end's flagged values move the group's mean when they are let in, typos aside."""
+    pooled, outliers = experiment.pooled, _beyond(fit, end)
+    let_in = np.clip(outliers.values, pooled.value_at(TYPOS), pooled.value_at(pooled.size - 1 - TYPOS))
+    stand_ins = np.nan_to_num(fit.apply(outliers.values)[1], nan=float(fit.group.sample.median()))
+    return outliers.total(let_in - stand_ins) / fit.group.size
