@@ -14,4 +14,5 @@ class Reading:
     encoding: str | None = None
     decimal: DecimalMark | None = None
     day_first: bool | None = None
-    keep_lines: tuple[int, ...] = ()  # lines that are data, although they look like totals or notes
+    # Lines that are data, although they look like totals or notes: 7 in any file, or "test.csv:7" in one.
+    keep_lines: tuple[int | str, ...] = ()

@@ -2,10 +2,12 @@
 
 from .cells import release_memory
 from .files import Upload
+from .framing import Skipped
+from .limits import TooLarge
 from .numbers import Numbers
 from .profiles import Profile
 from .source import Source, from_frame, read_files, read_table
-from .table import Skipped, Table
+from .table import Table
 
 __all__ = [
     "Numbers",
@@ -13,6 +15,7 @@ __all__ = [
     "Skipped",
     "Source",
     "Table",
+    "TooLarge",
     "Upload",
     "from_frame",
     "read_files",

@@ -1,122 +1,130 @@
-"""Dates in any usual spelling. A time of day is dropped: the day is the one that was written."""
-
-from __future__ import annotations
+"""Dates and times in any usual spelling, as they were written: a time zone changes nothing."""
 
 import re
-from datetime import date, timedelta
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from ..arrays import Flags, Floats
 from ..errors import InputError, Question
-from ..formats import quoted
 from . import cells, spellings
-from .sheet import Sheet
 
-Dates = NDArray[np.datetime64]
-
-TIME = (
-    r"(?:T|,? +(?:at )?)[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
-    r"(?:\s?[AaPp][Mm])?(?: ?[A-Z]{1,4})?(?: ?[-+][0-9:]+)?"
+MOMENT = pa.timestamp("us")
+WITH_TIME = (
+    r"(?s)^(?P<day>.*?)(?:(?:T|,?\s+(?:at )?)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2}(?:[.,][0-9]+)?))?"
+    r"[\s\xa0 ]?(?P<half>[AaPp][Mm])?(?: ?[A-Z]{1,4})?(?: ?[-+][0-9:]+)?)?$"
 )
-UNIX_TIME = r"[12][0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?"
+SERIAL = r"[2-6][0-9]{4}(?:[.,][0-9]+)?"  # a spreadsheet's days since 30 December 1899
+SERIAL_OF_1970 = 25569
+UNIX_TIME = r"[12][0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?|1\.[0-9]+e\+(?:12|15|18)"
 YEAR_FIRST = (
     r"([0-9]{4})[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})[日.]?"
     r"|((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])"
 )
 YEAR_LAST = r"([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})"
 MONTH_LANGUAGES = ("ru", "pl", "nl", "it", "pt", "es", "fr", "de", "en")  # the last wins a shared spelling
-EXCEL_EPOCH, UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 MOST_DAYS = 50_000
+DAY_SECONDS = 86_400
 
 
-def is_date(cell: str, named_as_date: bool) -> bool:
-    """Plain numbers are days or seconds since an epoch only under a name that says so."""
-    if spellings.is_number(cell) and not named_as_date:
+def is_moment(cell: str) -> bool:
+    if len(cell) > 80:
         return False
-    text = re.sub(TIME, "", cell)
-    return any(_parse(text, day_first) for day_first in (True, False))
+    day = re.sub(WITH_TIME, r"\g<day>", cell)
+    return bool(re.fullmatch(f"{SERIAL}|{UNIX_TIME}", cell) or _day(day, True) or _day(day, False))
 
 
-def read_dates(sheet: Sheet, name: str, day_first: bool | None) -> Dates:
-    days = _days_as_written(sheet.column(name))
+def read_moments(column: pa.Array, day_first: bool | None, describe: Callable[[str, Flags], str]) -> pa.Array:
+    """`describe` words a trouble with the column, citing the first of the flagged cells."""
+    if pa.types.is_temporal(column.type):
+        return column.cast(MOMENT, safe=False)
+    text = cells.spellings(column)
+    with suppress(pa.ArrowInvalid):  # ISO 8601, in no zone or in UTC
+        iso = pc.ascii_rtrim(text, " UTCZ")
+        return cells.spread(column, pc.if_else(pc.equal(text, ""), None, iso).cast(MOMENT))
+    parts = [_day_and_seconds(cells.trimmed(part)) for part in cells.slices(text)]
+    days = pa.chunked_array([day for day, _ in parts]).combine_chunks()
+
+    def cite(trouble: str, chosen: list[bool]) -> str:
+        return describe(trouble, cells.spread(column, cells.spread(days, np.array(chosen))))
+
     if len(days.dictionary) > MOST_DAYS:
-        raise InputError(f"The column {quoted(name)} does not hold dates.")
-    return _read_sheet(sheet, name, days, day_first)
-
-
-def _days_as_written(column: cells.Cells) -> cells.Cells:
-    """Dictionary-encoded text without the time of day, which leaves few spellings to parse."""
-    days = pa.chunked_array(map(_without_time, cells.slices(column))).dictionary_encode().combine_chunks()
-    return days.take(column.indices) if cells.is_coded(column) else days
-
-
-def _without_time(text: cells.Cells) -> cells.Cells:
-    if cells.matches(text, "|[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ].*)?").all():
-        return pc.utf8_slice_codeunits(text, 0, 10)
-    is_unix = cells.matches(text, UNIX_TIME)
-    if is_unix.any():  # seconds, or a finer unit: the first ten digits are the seconds
-        seconds = pc.if_else(cells.to_arrow(is_unix), pc.utf8_slice_codeunits(text, 0, 10), "0")
-        days = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.date32()).cast(pa.string())
-        text = pc.if_else(cells.to_arrow(is_unix), days, text)
-    return pc.replace_substring_regex(
-        pc.replace_substring_regex(text, TIME, ""), r"^([0-9]{5})[.,][0-9]+$", r"\1"
+        raise InputError(f"{cite('does not hold dates', [True] * len(days.dictionary))}.")
+    midnights = pa.array(_days(days.dictionary.to_pylist(), day_first, cite), pa.date32()).cast(MOMENT)
+    since_midnight = np.round(np.concatenate([seconds for _, seconds in parts]) * 1e6).astype(
+        "timedelta64[us]"
     )
+    return cells.spread(column, pc.add(midnights.take(days.indices), pa.array(since_midnight)))
 
 
-def _read_sheet(sheet: Sheet, name: str, days: cells.Cells, day_first: bool | None) -> Dates:
-    texts, codes = days.dictionary.to_pylist(), cells.to_numpy(days.indices)
-    readings = {order: [_parse(text, order) for text in texts] for order in (True, False)}
-    failures = {order: reading.count(None) for order, reading in readings.items()}
+def _day_and_seconds(text: pa.Array) -> tuple[pa.DictionaryArray, Floats]:
+    """Without their times, the days have few spellings to parse. A count from an epoch is all seconds."""
+    is_serial, is_unix = cells.matches(text, SERIAL), cells.matches(text, UNIX_TIME)
+    day, seconds = pc.if_else(is_serial | is_unix, "1970-01-01", text), np.zeros(len(text))
+    if cells.contains(day, ":"):
+        day, hour, minute, second, half = pc.extract_regex(day, WITH_TIME).flatten()
+        hours = _floats(hour)
+        hours = np.where(pc.equal(half, ""), hours, hours % 12 + 12 * cells.matches(half, "[Pp]."))
+        seconds = (hours * 60 + _floats(minute)) * 60 + _floats(second)
+    seconds[is_serial] = np.round((_floats(text.filter(is_serial)) - SERIAL_OF_1970) * DAY_SECONDS, 3)
+    unix = _floats(text.filter(is_unix))
+    seconds[is_unix] = unix / 1000 ** (np.log10(unix) // 3 - 3)  # seconds, or a finer unit
+    return day.dictionary_encode(), seconds
 
-    def example(index: int) -> str:
-        return f"line {sheet.lines[(codes == index).argmax()]} of {sheet.title} has {quoted(texts[index])}"
 
-    if failures[True] != failures[False]:
-        day_first = failures[True] < failures[False]
-    elif day_first is None:
-        differing = [index for index in range(len(texts)) if readings[True][index] != readings[False][index]]
-        if any("." not in texts[index] for index in differing):  # with full stops, the day always leads
+def _floats(text: pa.Array) -> Floats:
+    return np.asarray(pc.replace_substring(pc.utf8_lpad(text, 1, "0"), ",", ".").cast(pa.float64()))
+
+
+def _days(
+    texts: list[str], day_first: bool | None, cite: Callable[[str, list[bool]], str]
+) -> list[date | None]:
+    readings = {order: [_day(text, order) for text in texts] for order in (True, False)}
+    advice = "" if day_first is None else f" with the {'day' if day_first else 'month'} first"
+    if day_first is None:
+        failures = {order: reading.count(None) for order, reading in readings.items()}
+        day_first = failures[True] <= failures[False]
+        # With full stops, the day always leads.
+        is_open = [a != b and "." not in text for text, a, b in zip(texts, *readings.values(), strict=True)]
+        if failures[True] == failures[False] and any(is_open):
             raise Question(
-                f"The dates in {quoted(name)} can be read in two ways: {example(differing[0])}. "
-                "Which comes first?",
+                f"{cite('has dates that can be read in two ways', is_open)}. Which comes first?",
                 "day_first",
                 {True: "The day: 01/02 is 1 February", False: "The month: 01/02 is 2 January"},
             )
-        day_first = True
-    for index, (text, day) in enumerate(zip(texts, readings[day_first], strict=True)):
-        if day is None and not spellings.is_missing(text):
-            raise InputError(f"The column {quoted(name)} holds something that is no date: {example(index)}.")
-    return np.array(readings[day_first], dtype="datetime64[D]")[codes]
+    days = readings[day_first]
+    is_bad = [day is None and not spellings.is_missing(text) for text, day in zip(texts, days, strict=True)]
+    if any(is_bad):
+        raise InputError(f"{cite(f'holds something that is no date{advice}', is_bad)}.")
+    return days
 
 
-def _parse(text: str, day_first: bool) -> date | None:
-    try:
+def _day(text: str, day_first: bool) -> date | None:
+    with suppress(ValueError):
         if found := re.fullmatch(YEAR_FIRST, text):
             return date(*(int(part) for part in found.groups() if part))
         if found := re.fullmatch(YEAR_LAST, text):
             first, second, year = map(int, found.groups())
             return date(_full_year(year), *((second, first) if day_first else (first, second)))
-        if re.fullmatch(r"[2-6][0-9]{4}(?:[.,][0-9]+)?", text):
-            return EXCEL_EPOCH + timedelta(int(text[:5]))
-        if re.fullmatch(UNIX_TIME, text):
-            return UNIX_EPOCH + timedelta(seconds=int(text[:10]))
-        return _parse_named_month(text)
-    except ValueError:
-        return None
+        return _day_of_named_month(text)
+    return None
 
 
-def _parse_named_month(text: str) -> date | None:
+def _day_of_named_month(text: str) -> date | None:
     """Such as "5 Mar 2024", "05-mar-24", "Tuesday, March 5th, 2024" or "5. März 2024"."""
     numbers = re.findall(r"[0-9]+", text)
     if len(numbers) != 2 or len(text) > 40 or not re.search(r"[^\W\d_]{3}", text):
         return None
     months = [_months()[word] for word in re.findall(r"[^\W\d_]+", text.casefold()) if word in _months()]
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-    return date(_full_year(int(year)), months[-1], int(day)) if months and len(year) in (2, 4) else None
+    is_whole = months and len(year) in (2, 4) and len(day) <= 2
+    return date(_full_year(int(year)), months[-1], int(day)) if is_whole else None
 
 
 def _full_year(year: int) -> int:
@@ -127,9 +135,10 @@ def _full_year(year: int) -> int:
 def _months() -> dict[str, int]:
     from babel.dates import get_month_names
 
-    return {"sept": 9} | {
+    return {"sept": 9, "mrz": 3} | {
         name.casefold().rstrip("."): number
         for language in MONTH_LANGUAGES
         for width in ("abbreviated", "wide")
-        for number, name in get_month_names(width, locale=language).items()
+        for context in ("format", "stand-alone")
+        for number, name in get_month_names(width, context, language).items()
     }

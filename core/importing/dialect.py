@@ -1,45 +1,67 @@
 """Bytes as UTF-8 text, and the separator between its cells."""
 
-from __future__ import annotations
-
 import codecs
+import io
 import re
 
-from ..errors import InputError
+from ..errors import InputError, Question
 from ..formats import quoted
-from . import limits, spellings
+from . import spellings
+from .limits import MEGABYTE
 
+# Windows-1250 and 1251 must be asked for: a table of figures gives chardet so little to go on that it
+# takes the £ of Windows-1252 for their Ł or Ј.
+DETECTED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949"),
+)
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # stands in for the separator of a lone column
-SPACE = " "
+QUOTED = r'"[^"]*"'
 
 
-def as_utf8(content: bytes) -> bytes:
+def decode(content: bytes, chosen: str | None) -> tuple[bytes, str]:
+    """The text in UTF-8, and the name of the encoding that it had."""
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(content, encoding_era=era, max_bytes=len(content))["encoding"]
-    if encoding is None:
+    name = chosen or chardet.detect(content, max_bytes=len(content), include_encodings=DETECTED)["encoding"]
+    if name is None:
         raise InputError("It is not a table: expected CSV or other text, Excel, Parquet or JSON Lines.")
-    if codecs.lookup(encoding).name in ("ascii", "utf-8"):
-        return content
-    pieces = (content[start : start + limits.MEGABYTE] for start in range(0, len(content), limits.MEGABYTE))
-    return b"".join(text.encode() for text in codecs.iterdecode(pieces, encoding, errors="replace"))
+    if not chosen and name in ("ascii", "utf-8"):
+        return content, name
+    text = io.BytesIO()
+    try:
+        with io.TextIOWrapper(io.BytesIO(content), name, "strict" if chosen else "replace", "") as reader:
+            while piece := reader.read(MEGABYTE):
+                text.write(piece.encode())
+    except UnicodeError:
+        raise InputError(f"It is not {name} text. Choose another encoding (--encoding).") from None
+    except (LookupError, ValueError):
+        raise InputError(f"{quoted(name)} is no encoding. Try utf-8, utf-16 or windows-1252.") from None
+    return text.getvalue().removeprefix(codecs.BOM_UTF8), name.lower()
 
 
-def find_separator(lines: list[str], is_tabbed: bool) -> str:
-    """The separator of these first lines. `is_tabbed` says that a comma alone does not part two numbers."""
-    if declared := re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0]):
+def first_lines(text: bytes, count: int) -> list[str]:
+    """The first rows as lines: a quoted cell is cut short, and loses its line breaks."""
+    head = text[:MEGABYTE].decode(errors="replace")
+    cell = r'"(?<![^,;\t| \r\n]")((?:[^"]|"")*+)(?:"|\Z)'
+    flat = re.sub(
+        cell, lambda found: '"' + re.sub(r'["\r\n]', " ", found[1][:80]) + '"', head, count=20 * count
+    )
+    return re.split(r"\r\n?|\n", flat, maxsplit=count)[:count]
+
+
+def find_separator(lines: list[str], is_tabbed: bool) -> str | Question:
+    """A question, when commas could equally part two columns or be the decimal marks of one."""
+    if declared := re.fullmatch(r'"?sep=([!#-~ \t])"?\s*', lines[0]):
         return declared[1]
     lines = [line for line in lines if line.strip()]
     body = [line for line in lines if not line.startswith("#")] or lines
-    bare = [re.sub(r'"[^"]*"', "x", line) for line in body]
+    bare = [re.sub(QUOTED, "x", line) for line in body]
     shares = {mark: sum(mark in line for line in bare) / len(bare) for mark in SEPARATORS}
     found = [mark for mark, share in shares.items() if share and share >= max(shares.values()) / 2]
-    if found in ([], [","]) and _is_lone_column(lines, is_tabbed):
-        # Only a program that parts cells by commas puts quotes around them.
-        quotes_commas = any(re.fullmatch(r'"[^"]*[0-9],[0-9][^"]*"', line) for line in body)
-        return "," if quotes_commas and not found else NO_SEPARATOR
+    if found in ([], [","]) and (separator := _separator_of_numbers(body, is_tabbed)):
+        return separator
     if len(found) > 1:
         import clevercsv
 
@@ -52,23 +74,29 @@ def find_separator(lines: list[str], is_tabbed: bool) -> str:
     if found:
         return max(reversed(found), key=shares.__getitem__)
     widths = {len(line.split()) for line in bare[-20:]}
-    return SPACE if len(widths) == 1 and widths != {1} else NO_SEPARATOR
+    return " " if len(widths) == 1 and widths != {1} else NO_SEPARATOR
 
 
-def _is_lone_column(lines: list[str], is_tabbed: bool) -> bool:
-    whole = [line.strip().removeprefix('"').removesuffix('"').strip() for line in lines]
-    is_number = [spellings.is_number(line) for line in whole]
-    if not any(is_number):
-        return False
-    first = is_number.index(True)
-    rest = [line for line in whole[first:] if not spellings.is_missing(line)]
-    if sum(map(spellings.is_number, rest)) < 0.6 * len(rest):
-        return False
-    if first:
-        return not re.search(r",(?!\s)", re.sub(r'"[^"]*"', "x", lines[first - 1]))
-    if not is_tabbed and all(re.fullmatch(r"-?[0-9]+,[0-9.]+", line.strip()) for line in lines):
-        raise InputError(
-            f"A line such as {quoted(whole[0])} could be one number or two columns. "
-            "Add a first line with the name of each column."
-        )
-    return True
+def _separator_of_numbers(lines: list[str], is_tabbed: bool) -> str | Question | None:
+    """None unless most lines could each be one number."""
+    whole = [re.sub(f"^{QUOTED}$", lambda found: found[0][1:-1], line.strip()).strip() for line in lines]
+    numbers = list(filter(spellings.is_number, whole))
+    first = whole.index(numbers[0]) if numbers else 0
+    if not numbers or len(numbers) < 0.6 * sum(not spellings.is_missing(line) for line in whole[first:]):
+        return None
+    split = [line for line in numbers if "," in line]
+    if not split or any(re.fullmatch('"[^"]*,[^"]*"', line) for line in lines[first:]):
+        # Only a program that parts cells by commas puts quotes around them.
+        return "," if split else NO_SEPARATOR
+    are_pairs = len(split) == len(numbers) and all(re.fullmatch("-?[0-9]+,[0-9.]+", line) for line in split)
+    names_two = first > 0 and re.search(r",(?!\s)", re.sub(QUOTED, "x", lines[first - 1]))
+    if names_two and not is_tabbed and len(split) == len(numbers):
+        return ","
+    is_open = (names_two and are_pairs) if is_tabbed else (names_two or (are_pairs and not first))
+    if not is_open:
+        return NO_SEPARATOR
+    return Question(
+        f"A line such as {quoted(split[0])} could be one number or two columns. Which is the decimal mark?",
+        "decimal",
+        {"comma": "A comma: each line is one number", "point": "A point: commas part the columns"},
+    )

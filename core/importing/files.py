@@ -1,30 +1,48 @@
-"""Files of any supported kind as one table. The kind is told from the content, not from the name."""
-
-from __future__ import annotations
+"""Files of any supported kind as grids. The kind is told from the content, not from the name."""
 
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from lzma import LZMAError
-from pathlib import Path
 
 from ..errors import InputError
-from . import cells, delimited, dialect, limits, names, records, workbooks
-from .sheet import Sheet
+from ..reading import Reading
+from . import delimited, dialect, limits, records, typed, workbooks
+from .grid import Grid
+from .limits import Budget
 
 GZIP, ZIP, OLD_EXCEL, PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 JSON = rb'(?:(?:#|//|```).*\n|\s)*(?:\{\s*["}]|\[\s*[-0-9{][^\]\n]*[\n,:])'
-NOT_TABLES = {
+NOT_READ = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "an image",
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": "a Stata file",
+    rb"\$FL[23]@": "an SPSS file",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
+    rb"RD[ABX][23]\n|[BX]\n\0\0\0[\x02\x03]": "an R data file",
+    rb"ARROW1\0": "a Feather file",
     rb"(?i)\s*<(?:!doctype|html|\?xml|table)": "a web page or XML",
     rb"7z\xbc\xaf|Rar!\x1a|BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "an archive other than zip or gzip",
 }
+# What operating systems, Office, Spark and publishers leave beside the data.
+CLUTTER = (
+    r"(?i)(^|/)(\.[^./]|__MACOSX/|~\$|_(SUCCESS|committed|started|(common_)?metadata)"
+    r"|(Thumbs\.db|desktop\.ini|(readme[^/.]*|licen[cs]e)(\.(txt|md|rst|pdf|html))?)$)"
+)
+DAMAGED_ARCHIVE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 
 
 @dataclass(frozen=True)
@@ -34,110 +52,84 @@ class Upload:
     pasted: bool = False  # copied from a spreadsheet, which parts cells by tabs
 
 
-def read_table(uploads: Sequence[Upload]) -> list[Sheet]:
-    """Read uploaded files. With several, the first is the control."""
-    return _read_all(uploads, limits.UPLOAD_BYTES)
+def read_grids(upload: Upload, reading: Reading, budget: Budget, depth: int = 0) -> Iterator[Grid]:
+    limits.check_size(len(upload.content))
+    if not _is_archive(upload.content):
+        yield from (replace(grid, file=upload.name) for grid in _read(upload, reading, budget))
+        return
+    if depth > 1:
+        raise InputError("It has archives inside archives. Unpack it first.")
+    for member in _unpack(upload, budget):
+        budget.hold(len(member.content))
+        yield from read_grids(member, reading, budget, depth + 1)
+        budget.held -= len(member.content)
 
 
-def read_files(paths: Sequence[str | Path]) -> list[Sheet]:
-    """Read files from disk. With several, the first is the control."""
-    limits.check_groups(len(paths), "files")
-    uploads = []
-    for path in map(Path, paths):
-        try:
-            limits.check_size(path.stat().st_size, limits.UNPACKED_BYTES)
-            with path.open("rb") as file:  # a pipe has no size to check beforehand
-                content = file.read() if path.is_file() else file.read(limits.UNPACKED_BYTES + 1)
-        except (OSError, InputError) as error:
-            raise InputError(
-                f"Cannot read {path}. {getattr(error, 'strerror', error)}".rstrip(".") + "."
-            ) from None
-        uploads.append(Upload(path.name, content))
-    return _read_all(uploads, limits.UNPACKED_BYTES)
-
-
-def _read_all(uploads: Sequence[Upload], limit: int) -> list[Sheet]:
-    if not uploads:
-        raise InputError("There is no file to read.")
-    limits.check_groups(len(uploads), "files")
-    sheets = []
-    for name, upload in zip(names.unique([upload.name for upload in uploads]), uploads, strict=True):
-        try:
-            limits.check_size(len(upload.content), limit)
-            for member in _unpack(replace(upload, name=name)):
-                sheets += _read(member)
-        except InputError as error:
-            raise InputError(f"Cannot read {name}. {error}") from error.__cause__
-    cells.release_memory()
-    return sheets
-
-
-def _unpack(upload: Upload) -> list[Upload]:
+def _is_archive(content: bytes) -> bool:
+    if not content.startswith(ZIP):
+        return content.startswith(GZIP)
     try:
-        if upload.content.startswith(GZIP):
-            return [Upload(upload.name, _gunzip(upload.content))]
-        if upload.content.startswith(ZIP):
-            return _unzip(upload)
+        return WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(io.BytesIO(content)).namelist())
+    except DAMAGED_ARCHIVE:
+        return True
+
+
+def _unpack(upload: Upload, budget: Budget) -> Iterator[Upload]:
+    try:
+        yield from _gunzip(upload, budget) if upload.content.startswith(GZIP) else _unzip(upload, budget)
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, LZMAError, zipfile.BadZipFile) as error:
-        raise InputError(
-            "It cannot be unpacked: it is damaged, incomplete or protected by a password."
-        ) from error
-    return [upload]
+    except DAMAGED_ARCHIVE as error:
+        raise InputError("It cannot be unpacked: it is damaged, or protected by a password.") from error
 
 
-def _gunzip(content: bytes) -> bytes:
+def _check_unpacked(size: int, budget: Budget) -> None:
+    limits.check_size(size, " once unpacked")
+    budget.check(2 * size)  # the bytes, and the cells made from them
+
+
+def _gunzip(upload: Upload, budget: Budget) -> Iterator[Upload]:
     """Measure first, keeping nothing: gzip does not state its size reliably."""
-    with gzip.open(io.BytesIO(content)) as stream:
-        while stream.read(limits.MEGABYTE):
-            limits.check_unpacked(stream.tell())
-        size = stream.tell()
+    with gzip.open(io.BytesIO(upload.content)) as stream:
+        size = stream.seek(limits.FILE_BYTES + 1)
+        _check_unpacked(size, budget)
         stream.seek(0)
-        return stream.read(size)
+        yield Upload(upload.name, stream.read(size))
 
 
-def _unzip(upload: Upload) -> list[Upload]:
+def _unzip(upload: Upload, budget: Budget) -> Iterator[Upload]:
     with zipfile.ZipFile(io.BytesIO(upload.content)) as archive:
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        if WORKBOOK_PARTS.intersection(archive.namelist()):
-            workbooks.check_stated_sizes(archive)
-            return [upload]
         if "[Content_Types].xml" in archive.namelist():
             raise InputError("It is an Office document, but not a workbook.")
         members = [
-            member
-            for member in archive.infolist()
-            if member.file_size
-            and not re.search(r"(?i)(^|/)(\.|__MACOSX/|readme|licen[cs]e)", member.filename)
+            one for one in archive.infolist() if one.file_size and not re.search(CLUTTER, one.filename)
         ]
         if not members:
             raise InputError("The archive holds no data file.")
-        limits.check_groups(len(members), "files in the archive")
-        members.sort(key=lambda member: member.filename)
-        unpacked = []
-        for member in members:
+        limits.check_count(len(members), limits.FILES, "files")
+        _check_unpacked(sum(member.file_size for member in members), budget)
+        for member in sorted(members, key=lambda member: member.filename):
             with archive.open(member) as stream:  # reading only the stated size bounds a false statement
-                unpacked.append(Upload(f"{upload.name}/{member.filename}", stream.read(member.file_size)))
-        return unpacked
+                name = f"{upload.name}/{member.filename.removeprefix('./')}"
+                yield Upload(name, stream.read(member.file_size))
 
 
-def _read(upload: Upload) -> list[Sheet]:
-    name, content = upload.name, upload.content
+def _read(upload: Upload, reading: Reading, budget: Budget) -> list[Grid]:
+    content = upload.content
     if not content:
         raise InputError("It is empty.")
-    if content.startswith(ZIP):
-        _unpack(upload)  # a workbook inside an archive has a size of its own to check
     if content.startswith((ZIP, OLD_EXCEL)):
-        return workbooks.read_workbook(name, content)
+        return workbooks.read_workbook(content, budget)
     if content.startswith(PARQUET):
-        return [records.read_parquet(name, content)]
-    for signature, kind in NOT_TABLES.items():
+        return [typed.read_parquet(content, budget)]
+    for signature, kind in NOT_READ.items():
         if re.match(signature, content[:200]):
-            raise InputError(f"It is {kind}, not a table. Save the data as CSV, Excel or Parquet.")
-    text = dialect.as_utf8(content)
-    if len(text) > 2 * limits.ROWS:
-        limits.check_rows(text.count(b"\n"))
+            raise InputError(f"It is {kind}, which Trimtab does not read. Export the data as CSV.")
+    budget.check(2 * len(content))
+    text, encoding = dialect.decode(content, reading.encoding)
     if re.match(JSON, text[:2000]):
-        return [records.read_json(name, text)]
-    return [delimited.read_text(name, text, is_tabbed=upload.pasted or name.lower().endswith(".tsv"))]
+        grid = records.read_json(text, budget)
+    else:
+        is_tabbed = upload.pasted or upload.name.lower().endswith(".tsv")
+        grid = delimited.read_text(text, is_tabbed, reading.decimal, budget)
+    return [replace(grid, encoding=encoding, is_pasted=upload.pasted)]

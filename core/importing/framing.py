@@ -1,234 +1,120 @@
-"""Tells a table from what surrounds it: titles above, totals and notes below, blank rows between."""
-
-from __future__ import annotations
+"""Which rows and columns of a grid are the table, and an account of the lines that are not."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Flags, Ints
 from ..errors import InputError
-from . import cells, names, spellings
-from .sheet import Sheet
-
-Row = tuple[str, ...]
+from ..reading import Reading
+from . import cells, names
+from .asides import LineKind, find_asides
+from .grid import Grid
+from .header import Body, Row, find_header, header_names, is_rule
+from .limits import COLUMNS, Budget, check_count
 
 SAMPLE_ROWS = 300
-TITLE_ROWS = 60
-FOOTER_ROWS = 20
-TOTAL = (
-    r"(?i:(?:.{1,40} )?(?:sub-?)?totals?(?: \(.*\)| general| général| geral)?"
-    r"|gesamt(?:summe|ergebnis)?|(?:zwischen)?summe|totaal|totale|итого|всего|合計|合计):?"
-)
-SUMMARY = rf"{TOTAL}|(?i:totals? .*|sum|mean|average|avg|median|min|max|count|std|stdev|overall|all):?"
-AMOUNT = r"^\D*[0-9]+[.,][0-9]+\D*$"  # one amount among words: a slip, not a note
-UNIT = r"%|ms|s|sec|min|[(\[][^0-9]{1,12}[)\]]"
-RULE = r"[-=+:_]{3,}|```[a-z]*"  # the lines that database clients and Markdown draw
+OVERLONG_SHARE = 0.2  # beyond this, long rows are no accident: the separator also stands inside cells
+
+
+class NoRows(InputError):
+    """A file or sheet with nothing below its header."""
 
 
 @dataclass(frozen=True)
+class Skipped:
+    line: int
+    kind: LineKind
+    text: str
+    key: str  # in `Reading.keep_lines`, this brings back the line of this table alone
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
-    header: int | None  # the row with the names
-    start: int  # the first row below the titles and the header
+    places: dict[str, int]  # each column's place in the grid, by name
+    rows: range | Ints
+    overlong: Ints  # the table's rows with more cells than the header, whose values may be misplaced
+    skipped: tuple[Skipped, ...] = ()
+    has_header: bool = True
 
 
-class _Body:
-    """What the rows of data look like, judged from the top of a sheet."""
+def find_frame(grid: Grid, reading: Reading, budget: Budget) -> Frame:
+    if grid.names is not None:
+        return Frame(_named(dict(enumerate(grid.names))), range(len(grid.lines)), np.zeros(0, int))
+    reach = np.asarray(grid.reach)
+    head = grid.rows(np.arange(min(len(reach), int((reach > 0).argmax()) + SAMPLE_ROWS)), budget)
+    if all(map(is_rule, head)):
+        raise NoRows("It has no rows of data.")
+    body = Body([row for row in head if not is_rule(row)])
+    levels = find_header(head, body)
+    if reading.header is not None and reading.header != bool(levels):
+        levels = range(levels.start, levels.start + reading.header)
+    header, width = _header(grid, head, levels, body)
 
-    def __init__(self, rows: Sequence[Row]) -> None:
-        body = [row for row in rows if any(map(_is_value, row))] or rows
-        body = body[len(body) // 4 :]  # titles hold numbers too
-        self.width = max(map(_filled_count, body))
-        self.valued = _value_columns(body)
-        self.copies = Counter(rows)
-        self.uses = Counter(
-            (place, names.key(cell))
-            for row in rows
-            for place, cell in enumerate(row)
-            if self._is_label(place, cell)
+    asides: dict[int, LineKind] = {row: "title" for row in range(levels.start) if reach[row]}
+    asides |= dict.fromkeys(levels[1:], "header")
+    asides |= find_asides(grid, levels.stop, header, body, budget)
+    is_data = _data_rows(reach, 0 if grid.is_pasted and not (levels or asides) else levels.stop, asides)
+    wanted, skipped, rows = set(map(str, reading.keep_lines)), [], sorted(asides)
+    for row, texts in zip(rows, grid.rows(np.array(rows, int), budget), strict=True):
+        line = int(grid.lines[row])
+        is_data[row] = not wanted.isdisjoint({str(line), f"{grid.key}:{line}"})
+        if not is_data[row]:
+            skipped.append(
+                Skipped(line, asides[row], " | ".join(filter(None, texts))[:200], f"{grid.key}:{line}")
+            )
+    if not is_data.any():
+        raise NoRows("It has no rows of data.")
+
+    overlong = np.flatnonzero(reach[is_data] > width)
+    if len(overlong) > max(OVERLONG_SHARE * np.count_nonzero(is_data), 1):
+        raise InputError(
+            f"Line {grid.lines[int((is_data & (reach > width)).argmax())]} and many others have more "
+            f"cells than the header's {width}. Cells with the separator, such as 1,200 or 1,5, need quotes."
         )
-        self.has_labels = max(self.uses.values(), default=0) > 2
-
-    def _is_label(self, place: int, cell: str) -> bool:
-        return bool(cell) and place not in self.valued
-
-    def shares_a_label(self, row: Row) -> bool:
-        return any(self.uses[place, names.key(cell)] > self.copies[row] for place, cell in enumerate(row))
-
-    def fullness(self, row: Row) -> int:
-        unnamed_row_numbers = not row[0] and 0 in self.valued
-        return min(_filled_count(row) + unnamed_row_numbers, self.width)
-
-    def could_be_data(self, row: Row, has_header: bool) -> bool:
-        """Whether it has values where they belong or, in their place, a slip such as "about 12.5"."""
-        own = [cell for place, cell in enumerate(row) if place in self.valued]
-        values, words = sum(map(_is_value, own)), sum(map(_is_word, own))
-        has_figure = any(re.search(r"(?<![\w.])[0-9]{1,3}\b|[0-9][.,][0-9]", cell) for cell in own)
-        if self.shares_a_label(row):
-            return values > words or (words <= 1 and (has_header or has_figure))
-        return values > words or (has_header and (values > 0 or (has_figure and not self.has_labels)))
-
-    def is_plainly_data(self, row: Row) -> bool:
-        return (self.shares_a_label(row) or not self.has_labels) and _filled_count(row) > self.width / 2
-
-    def could_be_header(self, row: Row) -> bool:
-        own = [cell for place, cell in enumerate(row) if place in self.valued or not self.valued]
-        is_title = _is_lone(row) and self.fullness(row) <= self.width / 2
-        return any(map(_is_word, own)) and not is_title
+    given = {
+        place: name
+        for place, (name, column) in enumerate(zip(header[:width], grid.columns, strict=False))
+        if name or (is_data[: len(column)] & ~cells.is_blank(column)).any()
+    }
+    return Frame(_named(given), _positions(is_data), overlong, tuple(skipped), bool(levels))
 
 
-def find_frame(sample: Sequence[Sequence[str]]) -> Frame:
-    """The header is the last full row of words above the first row that is plainly data."""
-    rows = [tuple(cell.strip(cells.SPACES) for cell in row) for row in sample]
-    filled = {index: row for index, row in enumerate(rows) if any(row) and not _is_rule(row)}
-    if not filled:
-        raise InputError("It is empty.")
-    body = _Body(list(filled.values()))
-    header, fullness, first_data = None, 0, None
-    for index, row in list(filled.items())[:TITLE_ROWS]:
-        has_header = fullness == body.width
-        follows_header = has_header and all(map(any, rows[header:index]))
-        if body.could_be_data(row, follows_header or (has_header and body.shares_a_label(row))):
-            first_data = index if first_data is None else first_data
-            may_be_title = not body.has_labels and _precedes_gap(rows, index)
-            if index > first_data + 5 or (body.is_plainly_data(row) and not may_be_title):
-                break
-        elif body.could_be_header(row) and body.fullness(row) >= fullness:
-            if follows_header and _is_units(row):
-                continue
-            header, fullness, first_data = index, body.fullness(row), None
-            if not body.valued and fullness == body.width:
-                break
-    if header is None:
-        return Frame(None, next(iter(filled)) if first_data is None else first_data)
-    return Frame(header, header + 1)
+def _header(grid: Grid, head: list[Row], levels: range, body: Body) -> tuple[Row, int]:
+    """A name for each column of the grid, and how many cells the header really has."""
+    if not levels:
+        return ("",) * len(grid.columns), max(grid.widths[levels.stop :], default=len(grid.columns))
+    header = header_names(head[levels.start : levels.stop], body)
+    width = max(grid.widths[levels.start : levels.stop], default=len(header))
+    below = head[levels.stop :][:20]
+    if width == len(header) - 1 and all(row[0] == str(at) and row[-1] for at, row in enumerate(below, 1)):
+        header, width = ("", *header[:-1]), width + 1  # R writes no cell above its row numbers
+    first = body.columns[0]
+    numbers_rows = all(map(str.isdecimal, first)) and len(first) >= max(min(first.total() / 2, 25), 3)
+    if numbers_rows and any(header[1:]) and re.fullmatch(r"|Unnamed: 0|\.\.\.1", header[0]):
+        header = (names.INDEX, *header[1:])
+    return header, width
 
 
-def _is_units(row: Sequence[str]) -> bool:
-    """Whether the row holds only units, such as "$" or "(ms)", as some exports have below the header."""
-    written = [cell for cell in row if not spellings.is_missing(cell)]
-    if not written or any(map(_is_value, written)):
-        return False
-    return all(re.fullmatch(f"{UNIT}|{spellings.currency()}", cell) for cell in written)
+def _data_rows(reach: Ints, start: int, asides: dict[int, LineKind]) -> Flags:
+    is_data = reach > 0
+    is_data[:start] = is_data[list(asides)] = False
+    if is_data.any() and reach[is_data].max() == 1:  # in a lone column, a blank row is a missing value
+        end = len(is_data) - int(is_data[::-1].argmax())
+        is_data[start : end if reach[end:].any() else None] = True
+    return is_data
 
 
-def _filled_count(row: Sequence[str]) -> int:
-    return sum(map(bool, row))
+def _positions(chosen: Flags) -> range | Ints:
+    """A range where they adjoin, as it takes no memory and slices a column without a copy."""
+    first, count = int(chosen.argmax()), int(np.count_nonzero(chosen))
+    if chosen[first : first + count].all():
+        return range(first, first + count)
+    return np.flatnonzero(chosen).astype(np.int32)
 
 
-def _is_lone(row: Sequence[str]) -> bool:
-    return not any(row[1:])
-
-
-def _is_rule(row: Sequence[str]) -> bool:
-    return all(re.fullmatch(RULE, cell) for cell in row if cell)
-
-
-def _is_value(cell: str) -> bool:
-    # One letter is likelier a name, such as n or y, than a truth value.
-    return spellings.is_number(cell) or (len(cell) > 1 and spellings.is_truth(cell))
-
-
-def _is_word(cell: str) -> bool:
-    return not (_is_value(cell) or spellings.is_missing(cell))
-
-
-def _value_columns(rows: Sequence[Sequence[str]]) -> set[int]:
-    lead: Counter[int] = Counter()
-    for row in rows[:: len(rows) // 40 + 1]:
-        for place, cell in enumerate(row):
-            lead[place] += _is_value(cell) - _is_word(cell)
-    return {place for place, margin in lead.items() if margin > 0}
-
-
-def _precedes_gap(rows: Sequence[Sequence[str]], index: int) -> bool:
-    """Whether a blank row and then a header follow soon, as they do after a title such as "Rows, 500"."""
-    following = rows[index + 1 : index + 6]
-    return index < 10 and any(
-        not any(above) and _filled_count(row) > 1 and all(_is_word(cell) for cell in row if cell)
-        for above, row in pairwise(following)
-    )
-
-
-def tidy(sheet: Sheet) -> Sheet:
-    """Drop empty columns and the rows that are no data, noting the lines of those that held something."""
-    header = sheet.header or ("",) * len(sheet.columns)
-    filled, places = np.zeros(sheet.size, np.int16), []
-    for place, column in enumerate(sheet.columns):
-        has_text = ~cells.is_blank(column)
-        filled += has_text
-        if has_text.any() or header[place].strip():
-            places.append(place)
-    sheet = replace(
-        sheet,
-        header=sheet.header and tuple(header[place] for place in places),
-        columns=tuple(sheet.columns[place] for place in places),
-    )
-    if not filled.any():
-        raise InputError("It has no rows of data.")
-    aside = _asides(sheet, filled)
-    footer = _footer_start(sheet, filled, aside)
-    aside[footer:] = filled[footer:] > 0
-    kept = ~aside
-    if len(places) > 1:  # in a lone column, a blank row is a missing value
-        kept &= filled > 0
-    if aside[footer:].any():
-        kept[footer:] = False
-    if not kept.any():
-        raise InputError("It has no rows of data.")
-    return sheet if kept.all() else replace(sheet.select(kept), asides=sheet.lines[aside])
-
-
-def _asides(sheet: Sheet, filled: Ints) -> Flags:
-    """Comments, ruled lines, subtotals, repeats of the header, and a row of units below it."""
-    aside = np.zeros(sheet.size, bool)
-    for place, column in enumerate(sheet.columns[:3]):
-        is_total = cells.matching_words(column, TOTAL)
-        if np.count_nonzero(is_total) <= min(25, sheet.size / 4):  # more often, it is a label
-            aside |= is_total
-        if place == 0:
-            is_remark = cells.matching_words(column, f"#(?: .*|#.*)?|{RULE}")
-            for row in np.flatnonzero(is_remark)[:1000]:
-                texts = _row(sheet, row)
-                aside[row] |= filled[row] == 1 or _is_rule(texts) or not any(map(_is_value, texts))
-    if sheet.header:
-        repeats = np.ones(sheet.size, bool)
-        for name, column in zip(sheet.header, sheet.columns, strict=True):
-            if _is_word(name.strip()) and repeats.any():
-                repeats &= cells.matching_words(column, cells.exactly(name.strip(cells.SPACES)))
-        if not repeats.all():
-            aside |= repeats
-        aside[0] |= _is_units(_row(sheet, 0))
-    return aside
-
-
-def _footer_start(sheet: Sheet, filled: Ints, aside: Flags) -> int:
-    """Where the closing run of totals, notes and blank rows begins."""
-    start = sheet.size
-    first = max(start - SAMPLE_ROWS, 0)
-    leading = [Counter(cells.texts_at(column, range(first, start))) for column in sheet.columns[:3]]
-    while start > max(sheet.size - FOOTER_ROWS, 1):
-        row = _row(sheet, start - 1)
-        lone_words = [
-            cell for cell, seen in zip(row, leading, strict=False) if seen[cell] == 1 and _is_word(cell)
-        ]
-        is_summary = any(re.fullmatch(SUMMARY, cell) for cell in lone_words)
-        is_note = (
-            row[0] in lone_words and not any(map(_is_value, row)) and _reads_as_note(row, filled[start - 2])
-        )
-        if filled[start - 1] and not (aside[start - 1] or is_summary or is_note):
-            break
-        start -= 1
-    return start
-
-
-def _reads_as_note(row: Sequence[str], filled_above: int) -> bool:
-    return not filled_above or (_is_lone(row) and len(row[0].split()) > 1 and not re.search(AMOUNT, row[0]))
-
-
-def _row(sheet: Sheet, row: int) -> list[str]:
-    return [cells.texts_at(column, [row])[0] for column in sheet.columns]
+def _named(given: dict[int, str]) -> dict[str, int]:
+    check_count(len(given), COLUMNS, "columns")
+    tidy = [" ".join(name.split()) or f"Column {number}" for number, name in enumerate(given.values(), 1)]
+    return dict(zip(names.unique(tidy), given, strict=True))

@@ -1,48 +1,73 @@
-"""Caps on input, each set above real use. Past one, reading stops at once."""
+"""Caps on input, and the memory that one source may take. Past either, reading stops at once."""
+
+import os
+from dataclasses import dataclass
 
 from ..errors import InputError
 
 MEGABYTE = 2**20
-UPLOAD_BYTES = 200 * MEGABYTE
-UNPACKED_BYTES = 500 * MEGABYTE  # also the cap on a file that the command reads from disk
-WORKBOOK_CELLS = 5_000_000
+FILE_BYTES = 500 * MEGABYTE
+SHEET_CELLS = 5_000_000
 ROWS = 25_000_000
 COLUMNS = 1_000
-GROUPS = 20
-SEGMENTS = 12
-TOTAL_COUNT = 10**15  # floats count exactly up to about 9e15
+FILES = 100
 
-SMALLER = "Export only the columns you need, or a frequency table (group, value, count)."
-
-
-def check_size(size: int, limit: int, state: str = "") -> None:
-    if size > limit:
-        raise InputError(f"It is over the limit of {limit // MEGABYTE} MB{state}. {SMALLER}")
+ANALYSIS_BYTES_PER_ROW = 80  # values, their sorted copy, groups, users and the work on them, at the peak
+MEMORY_VARIABLE = "TRIMTAB_MEMORY_MB"
+SMALLER = "Export only the rows and columns you need, or a frequency table (group, value, count)."
 
 
-def check_unpacked(size: int) -> None:
-    check_size(size, UNPACKED_BYTES, " once unpacked")
+class TooLarge(InputError):
+    """The data would take more memory than is available."""
 
 
-def check_rows(count: int) -> None:
-    if count > ROWS:
-        raise InputError(f"It has more than {ROWS:,} rows, which is the limit. {SMALLER}")
+@dataclass
+class Budget:
+    limit: float
+    advice: str = SMALLER
+    held: int = 0
+
+    @classmethod
+    def of(cls, memory: int | None, file_bytes: int) -> "Budget":
+        """By default a large file may take much memory, but a small one cannot unfold into gigabytes."""
+        if memory is not None:
+            return cls(memory)
+        advice = f"{SMALLER} Or allow more: set {MEMORY_VARIABLE} to the megabytes that it may take."
+        setting = os.environ.get(MEMORY_VARIABLE)
+        if not setting:
+            return cls(max(1200 * MEGABYTE, 20 * file_bytes), advice)
+        if not setting.isdecimal():
+            raise InputError(f"{MEMORY_VARIABLE} must be a whole number of megabytes.")
+        return cls(int(setting) * MEGABYTE, advice)
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.held
+
+    def check(self, size: float) -> None:
+        """Call this before allocating."""
+        if size > self.left:
+            raise TooLarge(
+                f"It needs about {(self.held + size) / MEGABYTE:,.0f} MB of memory, and "
+                f"{max(self.limit, 0) / MEGABYTE:,.0f} MB is available. {self.advice}"
+            )
+
+    def hold(self, size: int) -> None:
+        self.check(size)
+        self.held += size
+
+    def check_table(self, rows: int, columns: int, size: int) -> None:
+        """For a table that will take `size` bytes, and then be analysed."""
+        check_count(rows, ROWS, "rows")
+        check_count(columns, COLUMNS, "columns")
+        self.check(size + rows * ANALYSIS_BYTES_PER_ROW)
 
 
-def check_sheet(rows: int, columns: int) -> None:
-    if rows * columns > WORKBOOK_CELLS:
-        raise InputError(
-            f"A sheet spans {rows:,} rows and {columns:,} columns; the limit is {WORKBOOK_CELLS:,} cells. "
-            "Delete any stray cells far from the data, or save it as CSV."
-        )
-    check_columns(columns)
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"It has more than {limit:,} {what}, which is the limit. {SMALLER}")
 
 
-def check_columns(count: int) -> None:
-    if count > COLUMNS:
-        raise InputError(f"It has more than {COLUMNS:,} columns, which is the limit. {SMALLER}")
-
-
-def check_groups(count: int, what: str) -> None:
-    if count > GROUPS:
-        raise InputError(f"There are {count:,} {what}, and the limit is {GROUPS} groups.")
+def check_size(size: int, state: str = "") -> None:
+    if size > FILE_BYTES:
+        raise InputError(f"It is over the limit of {FILE_BYTES // MEGABYTE} MB{state}. {SMALLER}")

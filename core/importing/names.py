@@ -2,6 +2,8 @@
 
 import unicodedata
 
+INDEX = "index"  # for the row numbers that pandas and R write without a name
+
 
 def key(text: str) -> str:
     """The same for spellings that differ only in case, spacing or the encoding of accents."""

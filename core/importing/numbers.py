@@ -1,9 +1,7 @@
-"""A column of text as numbers. The decimal mark is settled from all the cells, never cell by cell."""
-
-from __future__ import annotations
+"""A column as numbers. The decimal mark is settled from all the cells, never cell by cell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,185 +10,172 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags, Floats
-from ..errors import Question
-from ..formats import quoted
+from ..errors import InputError, Question
 from ..reading import DecimalMark
 from . import cells, spellings
-from .cells import Cells, matches
-from .sheet import Sheet
+from .cells import matches
 
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
-STRAY_SHARE = 0.1  # cells that need the other mark are unreadable up to this share; above it, a question
+STRAY_SHARE = 0.1  # up to this share of cells may need the other mark, and are unreadable
+STORED = r"-?[0-9]+\.[0-9]+(?:e[-+][0-9]+)?"  # how the readers of workbooks and records spell a number
+CHOICES = {
+    "point": "A point: 1,200 is twelve hundred, and 1.200 is just over one",
+    "comma": "A comma: 1.200 is twelve hundred, and 1,200 is just over one",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
     values: pa.Array  # float64; null where blank or unreadable
     unreadable: Flags
-    mark: DecimalMark | None  # None when no cell depends on it
-    signs: frozenset[str]  # currency signs and "%"; "" for bare numbers
+    mark: DecimalMark | None = None  # None when no cell depends on it
+    signs: frozenset[str] = frozenset()  # currency signs and "%"; "" for bare numbers
 
 
-def read_numbers(sheet: Sheet, name: str, decimal: DecimalMark | None) -> Numbers:
-    column = sheet.column(name)
-    if cells.is_numeric(column):
-        stored = cells.to_numpy(column.cast(pa.float64(), safe=False))
-        return Numbers(
-            pa.array(np.where(sheet.overlong, np.nan, stored), from_pandas=True),
-            sheet.overlong,
-            None,
-            frozenset(),
-        )
-    mark = _settle_mark(sheet, name, decimal)
-    parsed = [_parse(text, MARKS[mark or "point"]) for text in _slices(column)]
-    values = cells.spread(column, [part[0] for part in parsed])
-    unreadable = cells.spread(column, [part[1] for part in parsed])
-    if unreadable.any() and not ((values != 0) & (values != 1) & ~np.isnan(values)).any():
+def read_numbers(
+    column: pa.Array,
+    is_written: bool,
+    chosen: DecimalMark | None,
+    mark_elsewhere: Callable[[], DecimalMark | None],
+    describe: Callable[[str, Flags], str],
+) -> Numbers:
+    """`describe` words a trouble with the column, citing the first of the flagged cells."""
+    if column.type in (pa.float32(), pa.float64()) or pa.types.is_integer(column.type):
+        values = np.asarray(column.cast(pa.float64(), safe=False))
+        return Numbers(pa.array(values, from_pandas=True), np.zeros(len(column), bool))
+    whole = text = cells.spellings(column)
+    is_stored = np.zeros(len(text), bool)
+    if not is_written:
+        is_stored = matches(text, STORED) & (~matches(text, spellings.TWO_WAYS) | (not cells.is_text(column)))
+        text = pc.if_else(is_stored, "", text)
+
+    def cite(trouble: str, pattern: str) -> str:
+        return describe(trouble, cells.spread(column, matches(cells.trimmed(text), pattern)))
+
+    mark = _settle_mark(text, chosen, mark_elsewhere, cite)
+    parts = [_parse(part, MARKS[mark or "point"]) for part in cells.slices(text)]
+    values, unreadable = (np.concatenate([part[index] for part in parts]) for index in (0, 1))
+    values[is_stored] = _cast(whole.filter(is_stored), ".")
+    if unreadable.any() and np.isin(values[~np.isnan(values)], (0, 1)).all():
         for pattern, value in ((spellings.TRUE, 1), (spellings.FALSE, 0)):
-            found = cells.matching(column, pattern)
+            found = matches(cells.trimmed(text), pattern)
             values[found], unreadable[found] = value, False
-    values[sheet.overlong], unreadable[sheet.overlong] = np.nan, True
-    units = frozenset().union(*(part[2] for part in parsed))
-    return Numbers(pa.array(values, from_pandas=True), unreadable, mark, units)
+    signs = frozenset().union(*(part[2] for part in parts), [""] if is_stored.any() else [])
+    return Numbers(
+        pa.array(cells.spread(column, values), from_pandas=True),
+        cells.spread(column, unreadable),
+        mark,
+        signs,
+    )
 
 
-def _slices(column: Cells) -> Iterator[Cells]:
-    for text in cells.slices(column):
-        may_be_wide = cells.has_any(text, "０".encode()[:1])
-        is_wide = may_be_wide and matches(text, spellings.FULL_WIDTH).any()
-        yield pc.utf8_normalize(text, "NFKC") if is_wide else text
+def _settle_mark(
+    text: pa.Array,
+    chosen: DecimalMark | None,
+    mark_elsewhere: Callable[[], DecimalMark | None],
+    cite: Callable[[str, str], str],
+) -> DecimalMark | None:
+    votes, is_open = count_votes(text)
+    leading = max(votes, key=votes.__getitem__)
+    is_mixed = min(votes.values()) > STRAY_SHARE * sum(votes.values())
+    if chosen and votes[leading] and leading != chosen and not is_mixed:
+        example = cite(f"has a decimal {leading}", f".*[{MARKS[leading]}](?:[0-9]{{1,2}}|[0-9]{{4,}})\\D*")
+        raise InputError(f"{example}. It cannot be read with a decimal {chosen} (--decimal).")
+    if not (votes[leading] or is_open):
+        return None
+    if chosen:
+        return chosen
+    if is_mixed:
+        trouble = cite("mixes decimal points and decimal commas", ".*[0-9],[0-9].*")
+    elif mark := leading if votes[leading] else mark_elsewhere():
+        return mark
+    else:
+        trouble = cite("can be read in two ways", spellings.TWO_WAYS)
+    raise Question(f"{trouble}. Which is the decimal mark?", "decimal", CHOICES)
 
 
-def _parse(text: Cells, mark: str) -> tuple[Floats, Flags, set[str]]:
-    """The values, which cells are unreadable, and the units seen."""
-    if mark == "." and cells.are_figures(text):
-        with suppress(pa.ArrowInvalid):  # a blank, or figures that are no number
-            return _cast(text, mark), np.zeros(len(text), bool), {""}
-    values, unreadable = np.full(len(text), np.nan), np.zeros(len(text), bool)
-    plain = matches(text, rf"-?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?")
-    values[plain] = _cast(cells.select(text, plain), mark)
-    values[~plain], unreadable[~plain], units = _parse_dressed(cells.select(text, ~plain), mark)
-    return values, unreadable, units | ({""} if plain.any() else set())
+def count_votes(text: pa.Array) -> tuple[dict[DecimalMark, int], bool]:
+    """How many cells can have only this decimal mark, and whether any can have either."""
+    votes, is_open = dict.fromkeys(MARKS, 0), False
+    has_commas = cells.contains(text, ",") or cells.contains(text, "，")
+    for part in _tidy_slices(text):
+        if not (has_commas or cells.contains(part, ".")):
+            continue
+        by_point, by_comma = (
+            matches(part, f"{spellings.number(mark)}|{spellings.scientific(mark)}") for mark in ".,"
+        )
+        votes["point"] += int((by_point & ~by_comma).sum())
+        votes["comma"] += int((by_comma & ~by_point).sum())
+        is_open = is_open or bool(matches(part.filter(by_point & by_comma), spellings.TWO_WAYS).any())
+        if votes["point"] and not (votes["comma"] or has_commas):  # the usual case: nothing can outvote them
+            break
+    return votes, is_open
 
 
-def _parse_dressed(text: Cells, mark: str) -> tuple[Floats, Flags, set[str]]:
-    values = np.full(len(text), np.nan)
-    settled = matches(text, spellings.number(mark))
-    exponent = np.zeros(len(text), bool)
-    if cells.has_any(text, b"eE"):
-        exponent = matches(text, spellings.scientific(mark))
-        values[exponent] = _cast(pc.replace_substring_regex(cells.select(text, exponent), "[−–]", "-"), mark)
-    amounts = cells.select(text, settled & ~exponent)
-    units = _units(amounts)
-    if any("." in unit for unit in units):  # the full stop of "kr." is no decimal point
-        amounts = pc.replace_substring_regex(amounts, r"\pL\.", "")
-    values[settled & ~exponent] = _undress(amounts, mark)
-    others = {spellings.MISSING: np.nan, spellings.INFINITE: np.inf, spellings.accounting_zero(): 0}
-    for pattern, value in others.items():
+def _tidy_slices(text: pa.Array) -> Iterator[pa.Array]:
+    for part in map(cells.trimmed, cells.slices(text)):
+        is_wide = not pc.all(pc.string_is_ascii(part)).as_py() and matches(part, spellings.FULL_WIDTH).any()
+        yield pc.utf8_normalize(part, "NFKC") if is_wide else part
+
+
+def _parse(text: pa.Array, mark: str) -> tuple[Floats, Flags, set[str]]:
+    """The values, which cells are unreadable, and the signs seen."""
+    if mark == "." or not cells.contains(text, "."):
+        with suppress(pa.ArrowInvalid):
+            is_blank = pc.equal(text, "")
+            values = _cast(pc.if_else(is_blank, None, text) if is_blank.true_count else text, mark)
+            return values, np.zeros(len(text), bool), set() if np.isnan(values).all() else {""}
+    text = next(_tidy_slices(text))
+    values, settled = np.full(len(text), np.nan), matches(text, spellings.number(mark))
+    amounts = text.filter(settled)
+    signs = _signs(amounts)
+    values[settled] = _undress(amounts, mark, signs)
+    others: dict[str, Callable[[pa.Array], Floats | float]] = {
+        spellings.MISSING: lambda _: np.nan,
+        spellings.scientific(mark): lambda found: _cast(pc.replace_substring_regex(found, "[−–]", "-"), mark),
+        spellings.DURATION: _seconds,
+        spellings.INFINITE: lambda _: np.inf,
+        spellings.accounting_zero(): lambda _: 0,
+    }
+    for pattern, convert in others.items():
         if not settled.all():
             found = matches(text, pattern)
-            values[found], settled = value, settled | found
-    return values, ~settled, units
+            values[found], settled = convert(text.filter(found)), settled | found
+    return values, ~settled, signs
 
 
-def _cast(text: Cells, mark: str) -> Floats:
-    return cells.to_numpy((text if mark == "." else pc.replace_substring(text, ",", ".")).cast(pa.float64()))
+def _cast(text: pa.Array, mark: str) -> Floats:
+    return np.asarray((text if mark == "." else pc.replace_substring(text, ",", ".")).cast(pa.float64()))
 
 
-def _undress(text: Cells, mark: str) -> Floats:
+def _undress(amounts: pa.Array, mark: str, signs: set[str]) -> Floats:
     """Well-formed amounts as numbers: all but the digits and the decimal mark goes."""
-    negative = cells.to_numpy(pc.match_substring_regex(text, f"[{spellings.MINUS}(]"))
-    percent = cells.to_numpy(pc.match_substring(text, "%"))
-    data, offsets = cells.to_bytes(text)
-    kept = ((data >= ord("0")) & (data <= ord("9"))) | (data == ord(mark))
-    kept_before = np.concatenate([np.zeros(1, np.int32), np.cumsum(kept, dtype=np.int32)])
-    values = _cast(cells.from_bytes(data[kept], kept_before[offsets]), mark)
-    return np.where(negative, -values, values) / np.where(percent, 100, 1)
+    negative = np.asarray(pc.match_substring_regex(amounts, f"[{spellings.MINUS}(]"))
+    percent = np.asarray(pc.match_substring(amounts, "%")) if "%" in signs else False
+    if any("." in sign for sign in signs):  # the full stop of "kr." is no decimal point
+        amounts = pc.replace_substring_regex(amounts, r"\pL\.", "")
+    bare = pc.utf8_trim(amounts, "".join(signs).replace(".", "") + spellings.MINUS + "()" + cells.SPACES)
+    try:
+        values = _cast(pc.replace_substring(bare, "," if mark == "." else ".", ""), mark)
+    except pa.ArrowInvalid:  # rarer dress, which takes a far slower pattern
+        values = _cast(pc.replace_substring_regex(bare, f"[^0-9{mark}]", ""), mark)
+    return np.where(negative, -np.abs(values), values) / np.where(percent, 100, 1)
 
 
-def _units(amounts: Cells) -> set[str]:
+def _seconds(durations: pa.Array) -> Floats:
+    parts = pc.extract_regex(durations, spellings.DURATION).flatten()
+    days, hours, minutes, seconds = (_cast(pc.utf8_lpad(part, 1, "0"), ",") for part in parts[1:])
+    return np.where(pc.equal(parts[0], "-"), -1, 1) * (((days * 24 + hours) * 60 + minutes) * 60 + seconds)
+
+
+def _signs(amounts: pa.Array) -> set[str]:
     """The currency and percent signs among well-formed amounts, and "" if some have none."""
-    found = set()
+    found, any_sign = set(), f"%|{spellings.currency()}"
     while len(amounts):
-        sign = re.search(f"%|{spellings.currency()}", amounts[0].as_py())
+        sign = re.search(any_sign, amounts[0].as_py())
         found.add(sign[0] if sign else "")
         if sign:
-            others = ~cells.to_numpy(pc.match_substring(amounts, sign[0]))
+            amounts = amounts.filter(pc.invert(pc.match_substring(amounts, sign[0])))
         else:
-            others = matches(amounts, f".*(?:%|{spellings.currency()}).*")
-        amounts = cells.select(amounts, others)
+            amounts = amounts.filter(pc.match_substring_regex(amounts, any_sign))
     return found
-
-
-def _settle_mark(sheet: Sheet, name: str, chosen: DecimalMark | None) -> DecimalMark | None:
-    """The column's decimal mark, or None when no cell depends on it."""
-    column = sheet.column(name)
-    points, commas = _votes(column)
-    if min(points, commas) > STRAY_SHARE * (points + commas):
-        return chosen or _ask(sheet, name, r".*[0-9],[0-9].*", "mixes decimal points and decimal commas")
-    if points or commas:
-        return "point" if points > commas else "comma"
-    open_cells = cells.matching(column, spellings.TWO_WAYS)
-    example = next(filter(spellings.is_number, cells.texts_at(column, np.flatnonzero(open_cells)[:50])), None)
-    if example is None:
-        return None
-    return (
-        chosen
-        or _mark_of_other_columns(sheet)
-        or _mark_by_convention(sheet, column, example)
-        or _ask(sheet, name, cells.exactly(example), "can be read in two ways")
-    )
-
-
-def _votes(column: Cells) -> tuple[int, int]:
-    """How many cells can only have a decimal point, and how many only a decimal comma."""
-    points = commas = 0
-    has_commas = any(cells.has_any(text, b",") for text in _slices(column))
-    for text in _slices(column):
-        by_point, by_comma = (matches(text, spellings.number(mark)) for mark in ".,")
-        points += int((by_point & ~by_comma).sum())
-        commas += int((by_comma & ~by_point).sum())
-        if points and not (commas or has_commas):  # the usual case: nothing further can outvote them
-            break
-    return points, commas
-
-
-def _mark_of_other_columns(sheet: Sheet) -> DecimalMark | None:
-    found: set[DecimalMark] = set()
-    for column in sheet.columns:
-        text = next(cells.slices(column)).slice(0, 2000)
-        filled = [cell for cell in text.to_pylist()[:100] if not spellings.is_missing(cell)]
-        if sum(map(spellings.is_number, filled)) > 0.9 * len(filled):
-            found.update(mark for mark, votes in zip(MARKS, _votes(text), strict=True) if votes)
-    return found.pop() if len(found) == 1 else None
-
-
-def _mark_by_convention(sheet: Sheet, column: Cells, example: str) -> DecimalMark | None:
-    """What the currency or the separator says of a column whose every mark has three digits after it."""
-    has_comma = re.search("[0-9],[0-9]", example) is not None
-    if has_comma and re.search("[$£¥₹]|USD|GBP", example) and "R$" not in example:
-        return "point"
-    if not has_comma and re.search("€|EUR", example):
-        return "comma"
-    if sheet.separator == ",":
-        return "point"
-    if sheet.separator == ";":
-        # Semicolons suggest a decimal comma, but prove none. Whole numbers beside 1.200 make it thousands,
-        # and their absence makes 1,200 one of a column with three decimals.
-        has_whole = cells.matching(column, "-?[1-9][0-9]{0,2}").any()
-        return "comma" if has_whole != has_comma else None
-    return None
-
-
-def _ask(sheet: Sheet, name: str, pattern: str, trouble: str) -> DecimalMark:
-    column = sheet.column(name)
-    row = int(cells.matching(column, pattern).argmax())
-    raise Question(
-        f"The column {quoted(name)} {trouble}: line {sheet.lines[row]} of {sheet.title} has "
-        f"{quoted(cells.texts_at(column, [row])[0])}. Which is the decimal mark?",
-        "decimal",
-        {
-            "point": "A point: 1,200 is twelve hundred, and 1.200 is just over one",
-            "comma": "A comma: 1.200 is twelve hundred, and 1,200 is just over one",
-        },
-    )

@@ -15,6 +15,7 @@ Kind = Literal["number", "flag", "moment", "text", "empty"]
 @dataclass(frozen=True, eq=False)
 class Profile:
     sample: Counter[str]  # filled cells from all over the column, trimmed
+    is_stored: bool = False  # whether it is the text of typed values, where 1.234 is no whole number
 
     @cached_property
     def present(self) -> dict[str, int]:
@@ -35,11 +36,16 @@ class Profile:
     @cached_property
     def could_be_moments(self) -> bool:
         """Also true of numbers that fit a date: 20240325, a spreadsheet's 45376, or a Unix time."""
-        return self._mostly(lambda cell: dates.is_date(cell, True))
+        return self._mostly(lambda cell: dates.is_moment(cell))
+
+    @cached_property
+    def is_duration(self) -> bool:
+        """Such numbers, written as 14:30:00, could also be times of day."""
+        return self._mostly(lambda cell: re.fullmatch(spellings.DURATION, cell))
 
     @cached_property
     def is_whole(self) -> bool:
-        pattern = r"[0-9]+(?:[.,]0+)?|[0-9]{1,3}(?:[.,'\s][0-9]{3})+"
+        pattern = r"[0-9]+(?:[.,]0+)?" + ("" if self.is_stored else r"|[0-9]{1,3}(?:[.,'\s][0-9]{3})+")
         return self._mostly(lambda cell: re.fullmatch(pattern, cell))
 
     @cached_property

@@ -1,7 +1,5 @@
 """How people and programs write numbers and missing values. Each pattern suits both `re` and Arrow."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import cache
@@ -18,8 +16,12 @@ MINUS = "-−–"
 GAP = "[ \u00a0\u202f\u2009]"
 # Fits either decimal mark: a thousand times apart.
 TWO_WAYS = r"[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*"
-# Signs that babel's English data lacks. Ł and Ј are £ in a short file whose code page is open to doubt.
-LOCAL_CURRENCIES = r"(?:kr|Kr|Rs|Fr|руб|р|грн|лв)\.?|zł|Kč|Ft|lei|TL|Rp|RM|R|円|元|원|Ł|Ј"
+DURATION = (  # as spreadsheets and pandas write one
+    r"(?P<sign>-?)(?:(?P<days>[0-9]+) days?,? )?"
+    r"(?P<hours>[0-9]+):(?P<minutes>[0-5][0-9]):(?P<seconds>[0-6][0-9](?:[.,][0-9]+)?)"
+)
+# Signs that babel's English data lacks.
+LOCAL_CURRENCIES = r"(?:kr|Kr|Rs|Fr|руб|р|грн|лв)\.?|zł|Kč|Ft|lei|TL|Rp|RM|R|円|元|원"
 
 
 @cache
@@ -52,7 +54,6 @@ def number(mark: str) -> str:
         rf"{before}\({before}{digits}{after}\){after}",
         f"%{digits}",
         f'="-?{digits}"',
-        scientific(mark),
     ]
     return "|".join(forms)
 
@@ -69,19 +70,14 @@ def is_missing(cell: str) -> bool:
 def is_number(cell: str) -> bool:
     if not cell.isascii() and re.fullmatch(FULL_WIDTH, cell):
         cell = unicodedata.normalize("NFKC", cell)
-    if re.fullmatch(rf"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|{INFINITE}", cell):
+    if re.fullmatch(rf"-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|{INFINITE}|{DURATION}", cell):
         return True
     if len(cell) > 1 and "-" in (cell[0], cell[-1]) and not re.search("[0-9]", cell):
         return re.fullmatch(accounting_zero(), cell) is not None
     if len(cell) > 60 or not re.search("[0-9]", cell) or re.search(NO_NUMBER, cell):
         return False
-    return any(re.fullmatch(number(mark), cell) for mark in ".,")
+    return any(re.fullmatch(f"{number(mark)}|{scientific(mark)}", cell) for mark in ".,")
 
 
 def is_truth(cell: str) -> bool:
     return re.fullmatch(f"{TRUE}|{FALSE}", cell) is not None
-
-
-def unmistakable(text: str) -> str:
-    """A stored number's text, which then cannot be taken for thousands: 1.234 becomes 1.2340."""
-    return f"{text}0" if re.fullmatch(TWO_WAYS, text) else text

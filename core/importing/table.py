@@ -1,100 +1,141 @@
 """One table, whose columns are given a type when they are asked for."""
 
-from __future__ import annotations
-
-import re
 from collections import Counter
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags, Ints
-from ..reading import Reading
-from . import cells, dates, names, numbers, spellings
+from ..formats import quoted
+from ..reading import DecimalMark, Reading
+from . import cells, dates, labels, numbers
+from .framing import Frame
+from .grid import Grid
+from .limits import ANALYSIS_BYTES_PER_ROW, Budget
 from .numbers import Numbers
 from .profiles import Profile
-from .sheet import Sheet
 
 SAMPLE_SIZE = 500
-ROUNDED_ID = r"[0-9](?:[.,][0-9]{1,8})?E\+[0-9]+"  # what a spreadsheet leaves of a long id
-NO_ID = rf"{spellings.MISSING}|\(not set\)|{ROUNDED_ID}"
-
-
-@dataclass(frozen=True)
-class Skipped:
-    line: int
-    kind: Literal["title", "header", "total", "note"]
-    text: str
+SHOWN_LENGTH = 200
 
 
 class Table:
-    def __init__(self, sheet: Sheet, reading: Reading) -> None:
-        self._sheet, self._reading = sheet, reading
+    def __init__(self, grid: Grid, frame: Frame, reading: Reading, budget: Budget) -> None:
+        self._grid, self._frame, self._reading, self._budget = grid, frame, reading, budget
         self._profiles: dict[str, Profile] = {}
-        self.file, self.sheet, self.title = sheet.file, sheet.name, sheet.title
-        self.upload: str = sheet.file.partition("/")[0]
-        self.names, self.size = sheet.names, sheet.size
-        self.has_header = sheet.header is not None
-        self.encoding: str | None = "utf-8" if sheet.separator else None
-        self.skipped = (
-            *(Skipped(int(line), "title", "") for line in sheet.titles),
-            *(Skipped(int(line), "total", "") for line in sheet.asides),
-        )
+        self.file, self.upload, self.sheet, self.title = grid.file, grid.upload, grid.sheet, grid.title
+        self.names, self.size = tuple(frame.places), len(frame.rows)
+        self.has_header, self.skipped, self.encoding = frame.has_header, frame.skipped, grid.encoding
 
     def profile(self, name: str) -> Profile:
         if name not in self._profiles:
-            sample = self._draw(name, np.arange(self.size))
-            if sample.total() < SAMPLE_SIZE / 10 < self.size / 10:
-                sample = self._draw(name, np.flatnonzero(~self.is_blank(name)))
-            self._profiles[name] = Profile(sample)
+            glance = self._grid.glance
+            column = glance(self._frame.places[name]) if glance else self._filled_part(name)
+            sample = _sample(column, len(column))
+            if sample.total() < SAMPLE_SIZE / 10 < len(column) / 10:
+                column = self._filled_part(name)
+                sample = _sample(column, np.flatnonzero(~cells.is_blank(column)))
+            self._profiles[name] = Profile(sample, is_stored=not cells.is_text(column))
         return self._profiles[name]
 
-    def _draw(self, name: str, rows: Ints) -> Counter[str]:
-        drawn = np.random.default_rng(0).choice(rows, min(len(rows), SAMPLE_SIZE), replace=False)
-        return Counter(filter(None, cells.trimmed(self.text(name, drawn)).to_pylist()))
-
     def numbers(self, name: str) -> Numbers:
-        return numbers.read_numbers(self._sheet, name, self._reading.decimal)
+        """May raise the question of the decimal mark."""
+        mark, describe = self._reading.decimal, partial(self._describe, name)
+        found = numbers.read_numbers(
+            self._column(name), self._grid.is_written, mark, self._common_mark, describe
+        )
+        if not len(self._frame.overlong):
+            return found
+        is_overlong = np.isin(np.arange(self.size), self._frame.overlong)
+        values = pc.if_else(is_overlong, None, found.values)
+        return replace(found, values=values, unreadable=found.unreadable | is_overlong)
 
     def moments(self, name: str) -> pa.Array:
-        days = dates.read_dates(self._sheet, name, self._reading.day_first)
-        return pa.array(days).cast(pa.timestamp("us"))
+        """Times as written, without a zone. May raise the question of whether the day comes first."""
+        return dates.read_moments(self._column(name), self._reading.day_first, partial(self._describe, name))
 
     def labels(self, name: str) -> pa.DictionaryArray:
-        coded = cells.trimmed(self._sheet.column(name)).dictionary_encode()
-        texts, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
-        uses = np.bincount(codes[~self._sheet.overlong], minlength=len(texts))
-        keys = [re.sub(r"^(-?[0-9]+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", names.key(text)) for text in texts]
-        commonest: dict[str, str] = {}
-        for index in np.argsort(-uses, kind="stable"):
-            if uses[index] and keys[index]:
-                commonest.setdefault(keys[index], " ".join(texts[index].split()))
-        places = {key: place for place, key in enumerate(commonest)}
-        recoded = pa.array([places.get(key) for key in keys], pa.int32()).take(coded.indices)
-        return pa.DictionaryArray.from_arrays(recoded, pa.array(list(commonest.values()), pa.string()))
+        """Spellings that differ in case, spacing or ".0" are one label. A blank is null."""
+        return labels.read_labels(self._column(name), self._frame.overlong)
 
     def ids(self, name: str) -> pa.Array:
-        column = self._sheet.column(name)
-        if pa.types.is_signed_integer(column.type):
-            return column.cast(pa.int64())
-        text = pc.replace_substring_regex(cells.trimmed(column), r"^([0-9]+)\.0$", r"\1")
-        return pc.if_else(cells.matches(text, NO_ID), None, text)
+        """Integers or text, with every digit. An id that is missing or has lost digits is null."""
+        return labels.read_ids(self._affordable(self._column(name)))
 
     def rounded_ids(self, name: str) -> int:
-        return int(cells.matching_words(self._sheet.column(name), ROUNDED_ID).sum())
+        return int(labels.are_rounded(self._column(name)).sum())
 
     def text(self, name: str, rows: Ints | None = None) -> pa.Array:
-        column = self._sheet.column(name)
-        return cells.as_text(column if rows is None else column.take(rows))
+        """The cells as they were written."""
+        if rows is None:
+            return cells.as_text(self._affordable(self._column(name)))
+        column, at = self._grid.columns[self._frame.places[name]], self._in_grid(np.asarray(rows, np.int64))
+        return cells.as_text(self._affordable(column.take(pa.array(at, mask=at >= len(column)))))
 
     def is_blank(self, name: str) -> Flags:
-        return cells.is_blank(self._sheet.column(name))
+        return cells.is_blank(self._column(name))
 
     def place(self, row: int) -> str:
-        return f"line {self._sheet.lines[row]}"
+        return f"line {self._grid.lines[self._frame.rows[row]]}"
 
     def preview(self, size: int = 100) -> pa.Table:
-        return pa.table({name: self.text(name, np.arange(min(size, self.size))) for name in self.names})
+        """The first rows. Stored numbers stay numbers, which show with fewer digits than their text."""
+        shown, size = {}, min(size, self.size)
+        for name, place in self._frame.places.items():
+            column = (self._grid.glance(place) if self._grid.glance else self._filled_part(name))[:size]
+            column = column if pa.types.is_floating(column.type) else _shortened(column)
+            shown[name] = pa.concat_arrays([column, pa.nulls(size - len(column), column.type)])
+        return pa.table(shown)
+
+    def _in_grid(self, rows: Ints) -> Ints:
+        own = self._frame.rows
+        return rows + own.start if isinstance(own, range) else own[rows]
+
+    def _filled_part(self, name: str) -> pa.Array:
+        """The column, up to where the rest of it is blank."""
+        column, rows = self._grid.columns[self._frame.places[name]], self._frame.rows
+        if isinstance(rows, range):
+            return column[rows.start : rows.stop]
+        return column.take(rows[: rows.searchsorted(len(column))])
+
+    def _column(self, name: str) -> pa.Array:
+        column = self._filled_part(name)
+        if len(column) < self.size:
+            column = pa.concat_arrays([cells.as_text(column), pa.repeat("", self.size - len(column))])
+        return cells.without_unused(column)
+
+    def _affordable(self, column: pa.Array) -> pa.Array:
+        """A few long texts that repeat can unfold into gigabytes."""
+        if cells.is_coded(column):
+            size = pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
+            self._budget.check(size - ANALYSIS_BYTES_PER_ROW * len(column) // 2)
+        return column
+
+    def _describe(self, name: str, trouble: str, chosen: Flags) -> str:
+        row = int(chosen.argmax())
+        cell = self.text(name, np.array([row]))[0].as_py().strip()
+        return f"The column {quoted(name)} {trouble}: {self.place(row)} of {self.title} has {quoted(cell)}"
+
+    def _common_mark(self) -> DecimalMark | None:
+        """The one decimal mark that other measurements show. Few distinct values may be versions, as 2.1."""
+        found: set[DecimalMark] = set()
+        for profile in map(self.profile, self.names if self._grid.is_written else ()):
+            if profile.kind == "number" and 2 * len(profile.present) > sum(profile.present.values()):
+                votes, _ = numbers.count_votes(pa.array(list(profile.present), pa.string()))
+                found.update(mark for mark, count in votes.items() if count)
+        return found.pop() if len(found) == 1 else None
+
+
+def _shortened(column: pa.Array) -> pa.Array:
+    column = cells.without_unused(column)
+    return cells.spread(column, pc.utf8_slice_codeunits(cells.spellings(column), 0, SHOWN_LENGTH))
+
+
+def _sample(column: pa.Array, rows: int | Ints) -> Counter[str]:
+    """Random, as a fixed stride can follow alternating groups."""
+    count = rows if isinstance(rows, int) else len(rows)
+    drawn = np.random.default_rng(0).choice(rows, min(count, SAMPLE_SIZE), replace=False)
+    return Counter(filter(None, cells.trimmed(_shortened(column.take(drawn))).to_pylist()))

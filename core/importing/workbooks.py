@@ -1,79 +1,60 @@
-"""Excel and OpenDocument workbooks."""
+"""Excel and OpenDocument workbooks.
 
-from __future__ import annotations
+Calamine allocates a sheet's whole span at once, which a few kilobytes can make gigabytes, and no size that
+a workbook states is binding. So it runs in a process of its own, whose memory the system caps.
+"""
 
-import io
-import re
-from dataclasses import replace
-from typing import TYPE_CHECKING
-from zipfile import ZipFile
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
-import numpy as np
+import pyarrow as pa
 
 from ..errors import InputError
-from . import cells, framing, limits, spellings
-from .sheet import Sheet
+from . import cells, limits
+from .grid import Grid
+from .limits import MEGABYTE, Budget, TooLarge
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
-
-
-def check_stated_sizes(archive: ZipFile) -> None:
-    """An xlsx sheet opens with its extent. Calamine fills all of that in memory, even for one stray cell."""
-    for name in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            with archive.open(name) as sheet:
-                corner = re.search(rb'dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
-            if corner:
-                columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                limits.check_sheet(int(corner[2]), columns)
+READER = Path(__file__).with_name("workbook_reader.py")
+SECONDS = 120
+REFUSALS = {
+    "password": "It is protected by a password. Save a copy without one.",
+    "span": f"A sheet spans more than {limits.SHEET_CELLS:,} cells, which is the limit. "
+    "Delete any stray cells far from the data, or save it as CSV.",
+    "range": "A cell holds a date or a duration that is out of range. Correct it, or save the sheet as CSV.",
+    "damaged": "It is not a workbook that can be read, or it is damaged.",
+}
 
 
-def read_workbook(file: str, content: bytes) -> list[Sheet]:
-    """The visible sheets that hold rows."""
-    import python_calamine as calamine
-
-    sheets = []
-    try:
-        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            for about in book.sheets_metadata:
-                is_visible = about.visible == calamine.SheetVisibleEnum.Visible
-                if is_visible and about.typ == calamine.SheetTypeEnum.WorkSheet:
-                    sheets += _read_sheet(file, book.get_sheet_by_name(about.name, load_merged_cells=False))
-    except calamine.PasswordError:
-        raise InputError("It is protected by a password. Save a copy without one.") from None
-    except calamine.CalamineError as error:
-        raise InputError("It is not a workbook that can be read, or it is damaged.") from error
-    if not sheets:
+def read_workbook(content: bytes, budget: Budget) -> list[Grid]:
+    """The visible sheets."""
+    grids = []
+    for sheet in map(json.loads, _run_reader(content, budget).splitlines()):
+        if "refusal" in sheet:
+            raise InputError(REFUSALS[sheet["refusal"]])
+        columns = [cells.compact(pa.chunked_array([column], pa.string())) for column in sheet["columns"]]
+        lines = range(sheet["line"], sheet["line"] + len(columns[0]))
+        grids.append(Grid.of_text(columns, lines, sheet=sheet["name"]))
+    if not grids:
         raise InputError("None of its sheets has rows of data.")
-    return sheets
+    return grids
 
 
-def _read_sheet(file: str, source: CalamineSheet) -> list[Sheet]:
-    limits.check_sheet(source.height, source.width)
-    if source.start is None:
-        return []
-    rows = source.to_python(preserve_errors=True)
-    head = [[cell_text(cell) for cell in row] for row in rows[: framing.SAMPLE_ROWS]]
+def _run_reader(content: bytes, budget: Budget) -> bytes:
+    budget.check(10 * len(content))
+    command = [sys.executable, "-P", str(READER), str(int(budget.left)), str(limits.SHEET_CELLS)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "RUST_BACKTRACE": "0"}
     try:
-        frame = framing.find_frame(head)
-        columns = tuple(
-            cells.strings(list(map(cell_text, part))) for part in zip(*rows[frame.start :], strict=True)
+        done = subprocess.run(command, input=content, capture_output=True, timeout=SECONDS, env=environment)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"It takes more than {SECONDS} seconds to read. Save it as CSV.") from None
+    if done.returncode and b"memory" in done.stderr.lower():
+        raise TooLarge(
+            f"It needs more than the {budget.left / MEGABYTE:,.0f} MB of memory that is available. "
+            "Delete any stray cells far from the data, or save it as CSV."
         )
-        lines = np.arange(len(rows), dtype=np.int32) + np.int32(source.start[0] + 1)
-        above = frame.start if frame.header is None else frame.header
-        header = None if frame.header is None else tuple(head[frame.header])
-        sheet = Sheet(file, header, columns, lines[frame.start :], np.zeros(len(rows) - frame.start, bool))
-        titles = lines[[index for index in range(above) if any(head[index])]]
-        return [framing.tidy(replace(sheet, name=source.name, header_line=lines[above], titles=titles))]
-    except InputError:  # no rows: a cover sheet, or a blank one
-        return []
-
-
-def cell_text(cell: object) -> str:
-    """A stored value as text. One column may hold numbers, words, dates and errors."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float):
-        return spellings.unmistakable(repr(cell).removesuffix(".0"))
-    return "" if cell is None else str(getattr(cell, "value", cell))  # an error's value reads "#DIV/0!"
+    if done.returncode:
+        raise InputError(REFUSALS["damaged"]) from RuntimeError(done.stderr.decode(errors="replace"))
+    return done.stdout

@@ -1,0 +1,199 @@
+"""Data frames and Parquet, whose columns come named and typed."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from . import cells, limits
+from .grid import Grid
+from .limits import MEGABYTE, Budget
+
+UNNAMED_INDEX = r"__index_level_[0-9]+__"  # how pandas stores an index that has no name
+BATCH_ROWS = 2**16
+
+
+class LazyColumns(Sequence[pa.Array]):
+    """Loads a column when it is asked for, and keeps the latest ones up to `room` bytes."""
+
+    def __init__(self, count: int, load: Callable[[int], pa.Array], room: float) -> None:
+        self._count, self._load, self._room = count, load, room
+        self._kept: dict[int, pa.Array] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, place: Any) -> pa.Array:
+        column = self._kept.get(place)
+        if column is None:
+            column = self._kept[place] = self._load(range(self._count)[place])
+            while len(self._kept) > 1 and sum(kept.nbytes for kept in self._kept.values()) > self._room:
+                del self._kept[next(iter(self._kept))]
+        return column
+
+
+def read_frame(frame: Any) -> Grid:
+    if isinstance(frame, pd.DataFrame):
+        named = [name for name in frame.index.names if name is not None]
+        frame = frame.reset_index(named, allow_duplicates=True) if named else frame
+        names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+        frame = pa.Table.from_arrays([_from_pandas(series) for _, series in frame.items()], names)
+    try:
+        table = pa.table(frame)
+    except (TypeError, ValueError, pa.ArrowException):
+        raise InputError(
+            f"Expected a pandas, Polars or PyArrow table, but got {type(frame).__name__}."
+        ) from None
+    return read_arrow(table)
+
+
+def _from_pandas(series: pd.Series) -> pa.Array:
+    with suppress(pa.ArrowException, OverflowError):
+        column = pa.array(series, from_pandas=True)
+        if not isinstance(column.type, pa.BaseExtensionType):  # periods and intervals are known by their text
+            return column
+    return pa.array(series.map(stored_text, na_action="ignore").astype("str"), from_pandas=True)
+
+
+def stored_text(value: object) -> str:
+    """For a column of mixed types. A stored 1.234 becomes 1.2340, which cannot be taken for thousands."""
+    text = "" if value is None else str(value).encode(errors="replace").decode()
+    return f"{text}0" if isinstance(value, float) and re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{3}", text) else text
+
+
+def read_arrow(table: pa.Table) -> Grid:
+    table = _flat(table)
+    columns = LazyColumns(table.num_columns, lambda place: _plain(table.column(place)), np.inf)
+    return _grid(columns, table.column_names, table.num_rows, table.nbytes)
+
+
+def _grid(columns: LazyColumns, names: list[str], rows: int, nbytes: int, **more: Any) -> Grid:
+    if not rows or not names:
+        raise InputError(
+            "It has no rows of data. Expected a record for each row, with a field for each column."
+        )
+    return Grid(columns=columns, names=tuple(names), lines=range(1, rows + 1), nbytes=nbytes, **more)
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    is_data = [
+        not pa.types.is_nested(field.type) and not re.fullmatch(UNNAMED_INDEX, field.name)
+        for field in table.schema
+    ]
+    return table.select(np.flatnonzero(is_data).tolist())
+
+
+def _plain(column: pa.ChunkedArray) -> pa.Array:
+    """Numbers and times keep their types; the rest becomes text."""
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _plain(pa.chunked_array([column.combine_chunks().storage]))
+    if pa.types.is_dictionary(kind):
+        encoded = column.cast(pa.dictionary(pa.int32(), kind.value_type)).combine_chunks()
+        labels = _plain(pa.chunked_array([encoded.dictionary]))
+        if not cells.is_text(labels):
+            return labels.take(encoded.indices)
+        labels = pa.concat_arrays([cells.as_text(labels), pa.array([""])])
+        return cells.coded(encoded.indices.fill_null(len(labels) - 1), labels)
+    if pa.types.is_boolean(kind):
+        return cells.coded(column.combine_chunks().cast(pa.int8()).fill_null(2), ["false", "true", ""])
+    if column.num_chunks != 1:
+        column = pa.chunked_array([column.combine_chunks()])
+    if pa.types.is_duration(kind):
+        return pa.array(column.to_numpy() / np.timedelta64(1, "s"), from_pandas=True)
+    if pa.types.is_timestamp(kind):
+        with suppress(pa.ArrowInvalid):  # in a zone that is not known, the times stay in UTC
+            column = pc.local_timestamp(column)
+        return column.chunk(0).cast(pa.timestamp("us"), safe=False)
+    if any(
+        test(kind)
+        for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_date)
+    ):
+        return column.chunk(0).cast(pa.float32() if kind == pa.float16() else kind)
+    try:
+        return cells.compact(cells.as_text(column))
+    except pa.ArrowException:  # raw bytes, as some warehouses store ids
+        values = (value for part in cells.slices(column) for value in part.to_pylist())
+        return pa.array(
+            (value.hex() if isinstance(value, bytes) else stored_text(value) for value in values), pa.string()
+        )
+
+
+@contextmanager
+def _parquet_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise InputError("It is a damaged or incomplete Parquet file.") from error
+
+
+@_parquet_errors()
+def read_parquet(content: bytes, budget: Budget) -> Grid:
+    from pyarrow import parquet
+
+    about = parquet.read_metadata(pa.BufferReader(content))
+    rows, groups = about.num_rows, range(about.num_row_groups)
+    limits.check_count(about.num_columns, limits.COLUMNS, "columns")
+    room = min(16 * rows * about.num_columns, max(32 * MEGABYTE, 32 * rows))
+    budget.check_table(rows, about.num_columns, len(content) + room)
+    leaves = [about.schema.column(leaf) for leaf in range(about.num_columns)]
+    places = [
+        leaf
+        for leaf, column in enumerate(leaves)
+        if not column.max_repetition_level and not re.fullmatch(UNNAMED_INDEX, column.path)
+    ]
+
+    def batches(place: int, groups: Sequence[int]) -> Iterator[pa.Array]:
+        """The stated sizes are of encoded data, so text is read as a dictionary, or a little at a time."""
+        leaf = leaves[places[place]]
+        chunks = [about.row_group(group).column(places[place]) for group in groups]
+        stated = sum(chunk.total_uncompressed_size for chunk in chunks)
+        budget.check(3 * stated + BATCH_ROWS * min(leaf.length, rows * leaf.length // BATCH_ROWS) * 3)
+        is_delta = any(
+            name.startswith("DELTA") and "BYTE" in name for chunk in chunks for name in chunk.encodings
+        )
+        is_coded = (
+            leaf.physical_type == "BYTE_ARRAY" and not is_delta and any(c.has_dictionary_page for c in chunks)
+        )
+        file = parquet.ParquetFile(
+            io.BytesIO(content), metadata=about, read_dictionary=[leaf.path] if is_coded else None
+        )
+        size = 64 if is_delta else max(rows, 1) if is_coded else BATCH_ROWS
+        for batch in file.reader.iter_batches(size, groups, [places[place]], use_threads=False):
+            yield _flat(pa.table(batch)).column(0).chunk(0)
+
+    @_parquet_errors()
+    def load(place: int) -> pa.Array:
+        parts, size = [], 0
+        for part in batches(place, groups):
+            parts.append(part)
+            budget.check(3 * (size := size + part.nbytes) - room)
+        if sum(map(len, parts)) != rows:
+            raise ValueError("The column is not as long as the table.")
+        return _plain(pa.chunked_array(parts))
+
+    @_parquet_errors()
+    def glance(place: int) -> pa.Array:
+        if rows <= 4 * BATCH_ROWS:
+            return columns[place]
+        some = [group for group in groups if about.row_group(group).num_rows]
+        parts = [
+            part
+            for group in some[:: len(some) // 4 + 1]
+            for part, _ in zip(batches(place, [group]), [0], strict=False)
+        ]
+        return _plain(pa.chunked_array(parts))
+
+    columns = LazyColumns(len(places), load, room)
+    return _grid(columns, [leaves[leaf].path for leaf in places], rows, len(content) + room, glance=glance)
