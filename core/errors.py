@@ -16,14 +16,17 @@ class Question(InputError):
     `question` and `labels` (one for each option) are for a screen; the error's own text is for the command.
     """
 
-    def __init__(self, question: str, field: str, options: Mapping[Any, str] | Iterable[str]) -> None:
+    def __init__(
+        self, question: str, field: str, options: Mapping[Any, str] | Iterable[str], advice: str = ""
+    ) -> None:
         self.question = question
         self.field = field
         self.labels = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
         self.options = tuple(self.labels)
-        flag = field.replace("_", "-")
+        super().__init__(f"{question} Settle it with {advice or self._advice()}.")
+
+    def _advice(self) -> str:
+        flag = self.field.replace("_", "-")
         if isinstance(self.options[0], bool):
-            advice = f"--{flag} or --no-{flag}"
-        else:
-            advice = f"--{flag} and one of {listing(self.options, limit=30)}"
-        super().__init__(f"{question} Settle it with {advice}.")
+            return f"--{flag} or --no-{flag}"
+        return f"--{flag} and one of {listing(self.options, limit=30)}"

@@ -1,0 +1,100 @@
+"""Segments and dates, lined up with a metric's values."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+from ..errors import InputError
+from ..formats import quoted
+from ..guessing.columns import Column
+from ..guessing.stack import Moments
+from ..preparing.cohort import Cohort, days_of
+from ..preparing.rows import Reason, Rows
+from ..preparing.samples import Prepared
+from ..spec import MOST_GROUPS
+
+BLANK_LABEL = "(blank)"
+OFFERED_SEGMENTS = 12
+
+
+def entries(cohort: Cohort, prepared: Prepared) -> Rows:
+    """The table that `Group.rows` point into."""
+    return cohort.main if prepared.is_per_user else prepared.rows
+
+
+def lined_up(
+    cohort: Cohort, prepared: Prepared, column: Column, cells: NDArray[Any], blank: object
+) -> NDArray[Any]:
+    """A column of either table, to be indexed by `Group.rows`. A user has the cell of their first event."""
+    rows = entries(cohort, prepared)
+    if rows.stack is column.stack:
+        return cells
+    if rows.stack is not cohort.main.stack:
+        return cells[rows.owners]
+    assert cohort.events is not None
+    used = np.flatnonzero(cohort.events.reasons == Reason.USED)
+    if cohort.events.moments is not None:
+        used = used[np.argsort(cohort.events.moments[used], kind="stable")]
+    owners, first = np.unique(cohort.events.owners_of(used), return_index=True)
+    found = np.full(rows.stack.size, blank, cells.dtype)
+    found[owners] = cells[used[first]]
+    return found
+
+
+def _check_every_user_has_a_row(prepared: Prepared, what: str) -> None:
+    if prepared.is_padded:
+        raise InputError(
+            f"{what} need a row for every user, and the visitors who bought nothing are only counted."
+        )
+
+
+def segments(cohort: Cohort, prepared: Prepared, column: Column) -> tuple[tuple[str, ...], Ints]:
+    """Only the labels that the metric's values have."""
+    _check_every_user_has_a_row(prepared, "Segments")
+    too_many = InputError(f"The column {quoted(column.name)} has too many different values to be segments.")
+    if column.labels is None:
+        raise too_many
+    names = (*column.labels.names, BLANK_LABEL)
+    codes = lined_up(cohort, prepared, column, column.labels.codes, -1) % len(names)
+    is_present = np.zeros(len(names), bool)
+    for group in prepared.experiment.groups:
+        is_present[codes[group.rows]] = True
+    if is_present.sum() > MOST_GROUPS + 1:
+        raise too_many
+    places = np.maximum(np.cumsum(is_present) - 1, 0).astype(np.int8)
+    return tuple(name for name, has_it in zip(names, is_present, strict=True) if has_it), places[codes]
+
+
+def segment_columns(cohort: Cohort, prepared: Prepared) -> tuple[str, ...]:
+    groups, found = prepared.experiment.groups, []
+    for column in cohort.shape.tables.columns if not prepared.is_padded else ():
+        if (
+            column.name not in (*cohort.shape.taken, prepared.column)
+            and len(column.sample) <= 3 * OFFERED_SEGMENTS
+        ):
+            try:
+                labels, codes = segments(cohort, prepared, column)
+            except InputError:
+                continue
+            is_few = len(labels) <= min(OFFERED_SEGMENTS, sum(len(group.values) for group in groups) / 2)
+            if is_few and any(np.ptp(codes[group.rows]) for group in groups):
+                found.append(column.name)
+    return tuple(found)
+
+
+def dates(cohort: Cohort, prepared: Prepared, column: Column | None) -> Moments:
+    _check_every_user_has_a_row(prepared, "Dates")
+    rows, joined = entries(cohort, prepared), cohort.members.joined
+    if joined is not None and prepared.is_per_user and (column is None or column.name == cohort.design.date):
+        return days_of(joined)
+    if column is not None:
+        return days_of(
+            lined_up(cohort, prepared, column, column.stack.moments(column.name), np.datetime64("NaT"))
+        )
+    if rows.moments is not None and (rows.stack is not cohort.main.stack or joined is not None):
+        return days_of(rows.moments)
+    if joined is None:
+        raise InputError("The data has no column of dates.")
+    return days_of(joined[rows.owners])

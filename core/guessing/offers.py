@@ -1,0 +1,190 @@
+"""The metrics that a shape of data brings with it, and what to call them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..filters import Filter
+from ..importing.names import key
+from ..metrics import Metric, is_given
+from . import words
+from .columns import Column, Columns
+from .design import Shape
+from .tables import headcount
+
+ACTION = words.vocabulary("event action activity")
+MEASURE = words.vocabulary("metric measure kpi variable")
+
+
+@dataclass(frozen=True, eq=False)
+class Offers:
+    shape: Shape
+
+    @property
+    def outcomes(self) -> Columns:
+        """The table in which the headline is looked for."""
+        return self.shape.tables.events or self.shape.tables.main
+
+    @cached_property
+    def measures(self) -> list[Column]:
+        """The columns that could be measured, those of the events first."""
+        tables, taken = self.shape.tables, self.shape.taken
+        found = [*(tables.events.measures(*taken) if tables.events else ()), *tables.main.measures(*taken)]
+        if self.shape.design.layout == "file-per-group":
+            parts = tables.main.stack.parts
+            return [own for own in found if tables.is_event(own) or all(own.name in p.columns for p in parts)]
+        return found
+
+    @property
+    def has_visitors(self) -> bool:
+        return bool(self.shape.tables.visitors or self.shape.design.visitors)
+
+    @cached_property
+    def trials(self) -> Column | None:
+        """The visitors of a table of totals."""
+        is_possible = self.shape.is_summary and len(self.measures) > 1
+        return headcount(self.shape.tables.main) if is_possible else None
+
+    def _labelled(self, known: frozenset[str]) -> Column | None:
+        free = self.outcomes.without(*self.shape.taken)
+        named = (own for own in free if words.is_only(own.title, known, words.ID | {"name", "type"}))
+        return next((own for own in named if own.label_names and not own.is_number), None)
+
+    @cached_property
+    def metric_names(self) -> Column | None:
+        """The column that says which metric each row holds."""
+        return self._labelled(MEASURE) if any(own.name in self.outcomes for own in self.measures) else None
+
+    @cached_property
+    def actions(self) -> Column | None:
+        """The column of an event log that says what was done."""
+        if not is_given(self.shape.design.unit) or self.metric_names:
+            return None
+        if named := self._labelled(ACTION):
+            return named
+        texts = [own for own in self.outcomes.without(*self.shape.taken) if len(own.label_names) > 1]
+        texts = [own for own in texts if not words.mentions(own.title, words.ATTRIBUTE)]
+        return texts[0] if len(texts) == 1 and not self.measures else None
+
+    def is_left_joined(self, column: Column) -> bool:
+        """Whether users without an order have a row, with no amount in this column."""
+        order = self.shape.tables.main.order_id()
+        if order is None or column.stack is not order.stack or not is_given(self.shape.design.unit):
+            return False
+        idle = order.stack.ids(order.name).is_null().to_numpy()
+        if not idle.any() or idle.all():
+            return False
+        values = column.stack.numbers(column.name).values
+        return bool(not np.nan_to_num(values[idle]).any() and np.isnan(values[~idle]).mean() < 0.5)
+
+    def is_of_orders(self, column: Column | None) -> bool:
+        """Whether rows are things that users did, and the users who did nothing are known too."""
+        if column is None:
+            return not self.shape.tables.value
+        return self.shape.tables.is_event(column) or self.has_visitors or self.is_left_joined(column)
+
+    def of_amount(self, column: Column) -> list[Metric]:
+        """Revenue per user, conversion, orders per user and order value."""
+        orders: tuple[Filter, ...] = ()
+        if self.is_left_joined(column) and not column.stack.is_blank(column.name).any():
+            orders = (Filter(column.name, "!=", ("0",)),)
+        return [
+            Metric(column.name, per="unit", blanks_as_zero=True),
+            Metric(column.name, per="unit", total="any"),
+            Metric(column.name, per="unit", total="count", where=orders),
+            Metric(column.name, per="row", blanks_as_zero=False, where=orders),
+        ]
+
+    def _commonest_first(self, column: Column) -> list[Filter]:
+        assert column.labels is not None
+        order = np.argsort(-column.labels.sizes(), kind="stable")
+        return [Filter(column.name, "=", (column.labels.names[code],)) for code in order]
+
+    def in_rows(self, value: Column) -> list[Metric]:
+        if self.metric_names is None or value.stack is not self.metric_names.stack:
+            return []
+        return [Metric(value.name, where=(own,)) for own in self._commonest_first(self.metric_names)]
+
+    def of_log(self) -> list[Metric]:
+        """For each action, the share of users with it and how many a user has."""
+        if self.actions:
+            actions = [(own,) for own in self._commonest_first(self.actions)]
+            return [Metric(total=total, where=own) for own in actions for total in ("any", "count")]
+        is_joined = self.shape.tables.events or self.has_visitors
+        return [Metric(total="any"), Metric(total="count")] if is_joined else []
+
+    @cached_property
+    def all(self) -> list[Metric]:
+        """Likeliest first."""
+
+        def rank(column: Column) -> tuple[bool, ...]:
+            return is_attribute(column), column.name not in self.outcomes, not is_outcome(column)
+
+        found = []
+        last_first = self.measures[::-1]  # outcomes tend to follow attributes
+        for column in sorted(last_first, key=rank):
+            if column is not self.trials:
+                is_amount = column.is_money and self.is_of_orders(column)
+                found += self.in_rows(column) or (
+                    self.of_amount(column) if is_amount else [Metric(column.name)]
+                )
+        has_orders = any(metric.total == "any" for metric in found) and not self.actions
+        return found if has_orders else self.of_log() + found
+
+    def label(self, metric: Metric) -> str | None:
+        """The action or the metric's name, when the metric's rows are picked by one."""
+        kinds = self.metric_names or self.actions
+        picked = (own for own in metric.where if kinds and own.column == kinds.name and own.operator == "=")
+        return next((" or ".join(own.values) for own in picked), None)
+
+    def name(self, metric: Metric) -> str:
+        tables, label = self.shape.tables, self.label(metric)
+        column = None if metric.column is None else tables.find(metric.column)
+        if column is None and tables.value:
+            return "value"
+        thing = label or (_plain_title(column) if column else "events")
+        is_amount = not label and (
+            column.is_money if column else bool(self.outcomes.order_id() or self.has_visitors)
+        )
+        if metric.denominator and not (self.trials and metric.denominator == self.trials.name):
+            return f"{thing} per {tables.find(metric.denominator).title}"
+        if metric.total == "any":
+            is_flag = column is not None and column.is_binary and not label
+            return "conversion" if is_amount else thing if is_flag else f"users with {thing}"
+        if metric.total == "count":
+            return "orders per user" if is_amount else f"{thing} per user"
+        if metric.denominator or (
+            self.is_of_orders(column) and metric.per == "unit" and not self.metric_names
+        ):
+            return f"{thing} per user"
+        return (
+            "order value" if is_amount and self.is_of_orders(column) and not metric.blanks_as_zero else thing
+        )
+
+    def called(self, choice: object) -> Metric | None:
+        """The offered metric with this name, or about this action."""
+        for spelled in (self.name, self.label):
+            for metric in self.all:
+                if key(spelled(replace(metric, per=metric.per or "unit")) or "") == key(str(choice)):
+                    return metric
+        return None
+
+
+def _plain_title(column: Column) -> str:
+    """The name, unless there is none, or files head the column differently, as with "control" and "test"."""
+    parts = [part for part in column.stack.parts if part.table.has_header and column.name in part.columns]
+    return column.title if len({key(part.columns[column.name]) for part in parts}) == 1 else "value"
+
+
+def is_attribute(column: Column) -> bool:
+    """What the test cannot have changed."""
+    return words.mentions(column.title, words.EARLIER | words.ATTRIBUTE) and not (
+        words.mentions(column.title, words.OUTCOME) and not words.mentions(column.title, words.EARLIER)
+    )
+
+
+def is_outcome(column: Column) -> bool:
+    return words.mentions(column.title, words.OUTCOME) and not is_attribute(column)

@@ -1,0 +1,154 @@
+"""Several typed tables as one. A row's position counts through them all."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..arrays import Flags, Floats, Ints
+from ..importing import Profile, Table
+from ..importing.names import key
+from .words import natural_order
+
+Moments = NDArray[np.datetime64]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    table: Table
+    columns: dict[str, str]  # the table's own name for each of the stack's columns that it has
+    size: int  # its first rows, when a group's column ends above the others
+    group: str | None = None  # the name of its group, when each column is one
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts:
+    values: Floats  # NaN where blank or unreadable
+    unreadable: Flags
+    marks: frozenset[str]
+    signs: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    names: tuple[str, ...]  # in natural order
+    codes: Ints  # a place in `names` for every row; -1 for a blank
+
+    def sizes(self, chosen: Flags | None = None) -> Ints:
+        codes = self.codes if chosen is None else self.codes[chosen]
+        return np.bincount(codes + 1, minlength=len(self.names) + 1)[1:]
+
+
+def label_key(label: object) -> str:
+    """Case, spacing and a closing full stop do not tell labels apart, nor does the ".0" in "1.0"."""
+    return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", key(str(label)))
+
+
+def one_id_type(ids: Sequence[pa.Array]) -> list[pa.Array]:
+    """So that 123 and "123" are the same id."""
+    return list(ids) if len({own.type for own in ids}) == 1 else [own.cast(pa.string()) for own in ids]
+
+
+class Stack:
+    """A part that lacks a column is blank there."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts = tuple(parts)
+        self.names = tuple(dict.fromkeys(name for part in parts for name in part.columns))
+        self.starts = np.cumsum([0, *(part.size for part in parts)])
+        self.size = int(self.starts[-1])
+        self._labels: dict[str, Labels] = {}
+
+    def _having(self, name: str) -> Iterator[tuple[Table, str]]:
+        return ((part.table, part.columns[name]) for part in self.parts if name in part.columns)
+
+    def _gathered(self, name: str, found: Iterator[NDArray], blank: object) -> NDArray:
+        pieces = [
+            next(found)[: part.size] if name in part.columns else np.full(part.size, blank)
+            for part in self.parts
+        ]
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+    def _each(self, name: str, read: Callable[[Table, str], NDArray], blank: object) -> NDArray:
+        return self._gathered(name, (read(*own) for own in self._having(name)), blank)
+
+    def part_codes(self) -> Ints:
+        return np.repeat(np.arange(len(self.parts), dtype=np.int16), np.diff(self.starts))
+
+    def profiles(self, name: str) -> list[Profile]:
+        return [table.profile(own) for table, own in self._having(name)]
+
+    def numbers(self, name: str) -> Amounts:
+        read = [table.numbers(own) for table, own in self._having(name)]
+        return Amounts(
+            self._gathered(name, (own.values.to_numpy(zero_copy_only=False) for own in read), np.nan),
+            self._gathered(name, (own.unreadable for own in read), False),
+            frozenset(own.mark for own in read if own.mark),
+            frozenset().union(*(own.signs for own in read)),
+        )
+
+    def moments(self, name: str) -> Moments:
+        def read(table: Table, own: str) -> Moments:
+            return table.moments(own).to_numpy(zero_copy_only=False)
+
+        return self._each(name, read, np.datetime64("NaT", "us"))
+
+    def is_blank(self, name: str) -> Flags:
+        return self._each(name, lambda table, own: table.is_blank(own), True)
+
+    def labels(self, name: str) -> Labels:
+        if name not in self._labels:
+            read = [table.labels(own) for table, own in self._having(name)]
+            spellings = [own.dictionary.to_pylist() for own in read]
+            shown = {label_key(text): text for texts in reversed(spellings) for text in texts}
+            places = {own: place for place, own in enumerate(sorted(shown, key=natural_order))}
+            kind = np.int16 if len(places) < 2**15 - 1 else np.int32
+            recoded = (
+                np.array([*(places[label_key(text)] for text in texts), -1], kind)[
+                    own.indices.fill_null(len(texts)).to_numpy()
+                ]
+                for own, texts in zip(read, spellings, strict=True)
+            )
+            names = tuple(shown[own] for own in places)
+            self._labels[name] = Labels(names, self._gathered(name, recoded, kind(-1)))
+        return self._labels[name]
+
+    def ids(self, name: str) -> pa.ChunkedArray:
+        read = one_id_type([table.ids(own) for table, own in self._having(name)])
+        found = iter(read)
+        return pa.chunked_array(
+            next(found)[: part.size] if name in part.columns else pa.nulls(part.size, read[0].type)
+            for part in self.parts
+        )
+
+    def rounded_ids(self, name: str) -> int:
+        return sum(table.rounded_ids(own) for table, own in self._having(name))
+
+    def text(self, name: str, rows: Ints) -> pa.Array:
+        """The cells at these positions, as they were written."""
+        part_of = self.starts.searchsorted(rows, side="right") - 1
+        taken = []
+        for index, part in enumerate(self.parts):
+            own = rows[part_of == index] - self.starts[index]
+            has_it = name in part.columns
+            taken.append(part.table.text(part.columns[name], own) if has_it else pa.repeat("", len(own)))
+        if len(taken) == 1:
+            return taken[0]
+        return pa.concat_arrays(taken).take(np.argsort(np.argsort(part_of, kind="stable")))
+
+    def sample(self, name: str) -> Counter[str]:
+        return sum((profile.sample for profile in self.profiles(name)), Counter())
+
+    def place(self, row: int) -> str:
+        """Where a user finds this position: "line 7", and in which file when there are several."""
+        index = int(self.starts.searchsorted(row, side="right")) - 1
+        table = self.parts[index].table
+        line = table.place(row - int(self.starts[index]))
+        is_alone = all(part.table is table for part in self.parts)
+        return line if is_alone else f"{line} of {table.title}"

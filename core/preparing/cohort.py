@@ -1,0 +1,222 @@
+"""Who is in the test, settled before any metric is read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from ..arrays import Flags, Ints
+from ..errors import InputError
+from ..filters import Filter
+from ..formats import listing, quoted
+from ..guessing import groups, words
+from ..guessing.columns import Column
+from ..guessing.design import Shape
+from ..guessing.stack import Moments, label_key
+from ..spec import MOST_GROUPS, Design
+from .amounts import read_counts
+from .collecting import positions
+from .events import join_events, keep_in_time
+from .filtering import is_of_orders, passing
+from .repeats import Repeats, settle_repeats
+from .rows import Reason, Rows
+from .users import Codes, Members, are_all_different, code_ids, find_members
+from .visitors import Visitors, read_visitors
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What a filter takes from each group, after those before it."""
+
+    filter: Filter
+    rows: tuple[int, ...]
+    users: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    shape: Shape
+    labels: tuple[str, ...]  # the groups, control first, as a Spec calls them
+    names: tuple[str, ...]  # as a report does
+    main: Rows
+    members: Members
+    events: Rows | None
+    visitors: Visitors | None
+    removals: tuple[Removal, ...]
+    repeats: Repeats | None  # None without a user column
+    anonymous: int
+
+    @cached_property
+    def design(self) -> Design:
+        """With the choices that the rows have settled."""
+        design = self.shape.design
+        leaves_some = design.groups or (self.main.reasons == Reason.GROUP_LEFT_OUT).any()
+        return replace(
+            design,
+            control=self.labels[0],
+            groups=self.labels if leaves_some else None,
+            keep_shared_users=self.members.keeps_shared
+            if self.members.shared_count
+            else design.keep_shared_users,
+        )
+
+    @cached_property
+    def owners(self) -> list[Ints]:
+        """For each group, the rows that stand for its users."""
+        rows = self.members.rows
+        of_rows = self.main.groups[rows]
+        return [rows[of_rows == group] for group in range(len(self.names))]
+
+    def visitor_totals(self, until: np.datetime64 | None = None) -> Ints:
+        assert self.visitors is not None
+        totals = self.visitors.totals(len(self.names), until)
+        return totals if self.members.keeps_shared else totals - np.array(self.members.shared or 0)
+
+    def rows_of(self, column: Column | None) -> Rows:
+        """The table that has this column. Without one, it is the events that are counted."""
+        is_event = column is None or self.shape.tables.is_event(column)
+        return self.events if self.events and is_event else self.main
+
+
+def gather(shape: Shape, idle_by: str | None) -> Cohort:
+    """`idle_by` is a column that is blank for the users who did nothing, when they have rows."""
+    design, stack = shape.design, shape.tables.main.stack
+    unit, date, event_date = (shape.column(role) for role in ("unit", "date", "event_date"))
+    idle = stack.is_blank(idle_by) if idle_by else None
+    filters = [_Screen.of(own, shape, idle) for own in design.where]
+    assigned = np.ones(stack.size, bool)
+    for screen in filters:
+        if screen.removes_users:
+            assigned &= screen.passes
+    labels, names, main = _grouped(shape, assigned)
+    if count := shape.column("count"):
+        main = replace(main, counts=read_counts(count, main.groups >= 0))
+    assigned &= main.groups >= 0
+    main = replace(main, moments=stack.moments(date.name) if date else None)
+    visitors = read_visitors(shape, labels, names)
+    members, codes = Members(positions(assigned), main.moments), None
+    if unit and (shape.tables.events or not are_all_different(unit)):
+        codes = code_ids([own for own in (unit, shape.column("events_unit")) if own], main.groups)
+        main = replace(main, owners=np.where(assigned, np.arange(stack.size, dtype=np.int32), np.int32(-1)))
+        # Totals of visitors include the shared ones, most of whom cannot be known.
+        keep = True if visitors and design.keep_shared_users is None else design.keep_shared_users
+        members = find_members(main, codes.by_table[0], assigned, len(names), keep, bool(shape.tables.events))
+    events = join_events(shape, main, members, codes) if codes and shape.tables.events else None
+    if event_date and not events:
+        main = replace(main, moments=stack.moments(event_date.name))
+    outcomes = events or main
+    if members.joined is not None and outcomes.moments is not None and (event_date or design.window_days):
+        keep_in_time(outcomes, members.joined, design.window_days)
+    removals = _removals(filters, main, outcomes, codes, len(names))
+    repeats = Repeats() if unit else None
+    if events or members.has_repeats:
+        columns = shape.tables.events or shape.tables.main
+        known: list[object] = [design.unit, design.events_unit, design.group]
+        sizes = np.array(main.by_group(members.rows, len(names)))
+        repeats = settle_repeats(outcomes, columns, known, names, sizes, design.drop_repeated_rows)
+    anonymous = codes.anonymous if codes else 0
+    return Cohort(
+        shape, tuple(labels), tuple(names), main, members, events, visitors, removals, repeats, anonymous
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Screen:
+    filter: Filter
+    passes: Flags
+    removes_users: bool  # a filter on what users did leaves them in the test
+
+    @classmethod
+    def of(cls, condition: Filter, shape: Shape, idle: Flags | None) -> _Screen:
+        column = shape.tables.find(condition.column)
+        passes = passing(condition, column)
+        if shape.tables.is_event(column):
+            return cls(condition, passes, False)
+        if idle is not None and idle.any() and is_of_orders(column, idle):
+            return cls(condition, passes | idle, False)
+        return cls(condition, passes, True)
+
+
+def _grouped(shape: Shape, assigned: Flags) -> tuple[list[str], list[str], Rows]:
+    """The groups' labels and names, and each row's group."""
+    design, found, stack = shape.design, shape.labels, shape.tables.main.stack
+    sizes = dict(zip(found.names, map(int, found.sizes(assigned)), strict=True))
+    if not assigned.any() and design.where:
+        raise InputError(
+            f"No row passes the filters on {listing(dict.fromkeys(own.column for own in design.where))}."
+        )
+    if design.group is not None:
+        present = {label: size for label, size in sizes.items() if size}
+        if not present:
+            raise InputError(f"No row that passes the filters has a group in {quoted(design.group)}.")
+        names = labels = groups.choose(present, design)
+    else:
+        labels, names = _of_parts(shape)
+    places = np.array([*(labels.index(own) if own in labels else -1 for own in found.names), -1], np.int8)
+    main = Rows(stack, places[found.codes], (~assigned).astype(np.int8))
+    if (main.groups < 0).any():
+        main.leave_out(found.codes < 0, Reason.NO_GROUP)
+        main.leave_out(main.groups < 0, Reason.GROUP_LEFT_OUT)
+    return labels, names, main
+
+
+def _of_parts(shape: Shape) -> tuple[list[str], list[str]]:
+    """Columns and sheets lend their names. Files do not, as names go into links: Control, Test, Test 2..."""
+    design, labels = shape.design, list(shape.labels.names)
+    if len(labels) > MOST_GROUPS:
+        raise InputError(f"There are {len(labels):,} files or sheets, and the limit is {MOST_GROUPS} groups.")
+    roles = ["Control", "Test", *(f"Test {place}" for place in range(2, len(labels)))]
+    are_files = labels[0] == "file 1"
+    titles = [part.table.title for part in shape.tables.main.stack.parts]
+
+    def label(choice: object, purpose: str) -> str:
+        for spelled in (
+            (titles, [PurePosixPath(own).stem for own in titles], labels, roles) if are_files else ()
+        ):
+            for own, found in zip(spelled, labels, strict=False):
+                if label_key(own) == label_key(choice):
+                    return found
+        return groups.named(titles if are_files else labels, choice, purpose)
+
+    chosen = [
+        own for own in labels if not design.groups or own in {label(g, "to compare") for g in design.groups}
+    ]
+    if not are_files:
+        chosen.sort(key=lambda own: -words.control_score(own))
+    if design.control is not None:
+        control = groups.named(chosen, label(design.control, "to be the control"), "to be the control")
+        chosen.sort(key=lambda own: own != control)
+    return chosen, roles[: len(chosen)] if are_files else chosen
+
+
+def _removals(
+    filters: list[_Screen], main: Rows, outcomes: Rows, codes: Codes | None, size: int
+) -> tuple[Removal, ...]:
+    """Also leaves out the rows of the filters that keep their users."""
+
+    def users(chosen: Flags) -> Ints:
+        if codes is None:
+            return np.array(main.by_group(chosen, size))
+        ids = (codes.by_table[0][chosen & (main.groups == group)] for group in range(size))
+        return np.array(
+            [np.count_nonzero(np.bincount(own[own >= 0])) + np.count_nonzero(own < 0) for own in ids]
+        )
+
+    found, left = [], np.ones(main.stack.size, bool)
+    for screen in filters:
+        if screen.removes_users:
+            rows, lost = main.by_group(left & ~screen.passes, size), users(left) - users(left & screen.passes)
+            left &= screen.passes
+        else:
+            removed = (outcomes.reasons == Reason.USED) & ~screen.passes
+            rows, lost = outcomes.by_group(removed, size), np.zeros(size, int)
+            outcomes.leave_out(removed, Reason.FILTERED_OUT)
+        found.append(Removal(screen.filter, rows, tuple(map(int, lost))))
+    return tuple(found)
+
+
+def days_of(moments: Moments) -> Moments:
+    return moments.astype("datetime64[D]")

@@ -1,0 +1,119 @@
+"""A metric as it was known at the end of each day."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from ..arrays import Floats
+from ..experiment import Experiment, Group
+from ..guessing.stack import Moments
+from ..metrics import Metric
+from ..spec import MOST_DAYS
+from .cohort import Cohort, days_of
+from .measuring import Measured, measure, totals
+from .rows import Reason, Rows
+from .samples import Prepared, is_zero_without_rows, padded
+
+
+def span(*dated: Moments | None) -> Moments:
+    """Every day from the first of these moments to the last. Empty when they are too far apart for a test."""
+    known = [own for own in dated if own is not None and not np.isnat(own).all()]
+    if not known:
+        return np.zeros(0, "datetime64[D]")
+    first, last = days_of(np.array([min(map(np.nanmin, known)), max(map(np.nanmax, known))]))
+    return np.arange(first, last + 1 if last - first < np.timedelta64(MOST_DAYS, "D") else first)
+
+
+def joining_moments(cohort: Cohort) -> Moments | None:
+    if cohort.visitors is not None and cohort.visitors.moments is not None:
+        return cohort.visitors.moments
+    return None if cohort.members.joined is None else cohort.members.joined[cohort.members.rows]
+
+
+def all_days(cohort: Cohort) -> Moments:
+    joining, rows = joining_moments(cohort), cohort.events or cohort.main
+    if joining is None:
+        return span()
+    return span(joining, None if rows.moments is None else rows.moments[rows.reasons == Reason.USED])
+
+
+def as_of(
+    cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments
+) -> Iterator[tuple[date, Experiment]]:
+    """What has no date is known only on the last day. Nothing comes where the past cannot be told."""
+    whole = prepared.experiment
+    lacks_daily_visitors = (
+        prepared.is_padded and cohort.visitors is not None and cohort.visitors.moments is None
+    )
+    if (
+        not len(days)
+        or cohort.members.joined is None
+        or prepared.rows.moments is None
+        or lacks_daily_visitors
+    ):
+        return
+    if prepared.is_per_user:
+        daily = _per_user(cohort, metric, prepared, days[:-1])
+    else:
+        dated = [_known_on(cohort, prepared.rows)[group.rows] for group in whole.groups]
+        daily = (
+            [g.subset(own <= day) for g, own in zip(whole.groups, dated, strict=True)] for day in days[:-1]
+        )
+    for day, groups in zip(days[:-1], daily, strict=True):
+        if all(len(group.values) for group in groups):
+            yield day.item(), replace(whole, groups=tuple(groups))
+    yield days[-1].item(), whole
+
+
+def _known_on(cohort: Cohort, rows: Rows) -> Moments:
+    """A column of the users in a left join is known on the day that they joined."""
+    joined = cohort.members.joined
+    assert joined is not None
+    if rows.moments is None:
+        return np.full(rows.stack.size, np.datetime64("NaT", "D"))
+    if rows.stack is cohort.main.stack and rows.owners is not None:
+        return days_of(np.where(np.isnat(rows.moments), joined[rows.owners], rows.moments))
+    return days_of(
+        np.where(np.isnat(rows.moments), joined, rows.moments) if rows.owners is None else rows.moments
+    )
+
+
+def _running(
+    cohort: Cohort, measured: Measured, total: str, days: Moments
+) -> Iterator[tuple[Floats, Floats]]:
+    """After each day, every user's total and count so far. The arrays are updated in place."""
+    dated = _known_on(cohort, measured.rows)
+    found = totals(
+        measured.rows, measured.amounts.values, measured.used & ~np.isnat(dated), day=dated.view(np.int64)
+    )
+    order = np.argsort(found["day"], kind="stable")
+    ends = found["day"][order].searchsorted(days.view(np.int64), side="right")
+    sums, counts = np.zeros((2, cohort.main.stack.size))
+    for due in np.split(order, ends)[:-1]:
+        np.add.at(sums, found["owner"][due], found[total][due].astype(float))
+        counts[found["owner"][due]] = 1
+        yield np.minimum(sums, 1) if total == "any" else sums, counts
+
+
+def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments) -> Iterator[list[Group]]:
+    assert cohort.members.joined is not None
+    found, size = measure(cohort, metric), cohort.main.stack.size
+    running = [_running(cohort, own, metric.total if own is found[0] else "sum", days) for own in found]
+    everyone = is_zero_without_rows(cohort, metric, found[0])
+    groups = list(prepared.experiment.groups)
+    if prepared.is_padded:
+        groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]
+    joined = [days_of(cohort.members.joined[group.rows]) for group in groups]
+    for day, (sums, counts), *denominators in zip(days, *running, strict=True):
+        known = []
+        for place, group in enumerate(groups):
+            group = group.subset((joined[place] <= day) & (everyone | (counts[group.rows] > 0)))
+            group = replace(group, values=sums[group.rows])
+            if denominators:
+                group = replace(group, denominators=denominators[0][0][group.rows])
+            if prepared.is_padded:
+                group = padded(group, max(cohort.visitor_totals(day)[place], len(group.values)), cohort)
+            known.append(group)
+        yield known

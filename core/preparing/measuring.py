@@ -1,0 +1,140 @@
+"""A metric's columns, read row by row, and summed for each user."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError, Question
+from ..formats import listing, quoted
+from ..guessing.columns import Column
+from ..guessing.stack import Amounts
+from ..guessing.totals import whole_numbers
+from ..metrics import Metric
+from . import expressions
+from .amounts import read_amounts
+from .cohort import Cohort
+from .collecting import collect, frame, positions
+from .filtering import passing
+from .rows import Reason, Rows
+
+FEWEST_TERMS = 5  # with fewer, a value equals the sum of the others too easily by chance
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One column of one metric. `rows` has the metric's own reasons."""
+
+    column: Column | None  # None when rows are counted
+    rows: Rows
+    amounts: Amounts
+
+    @property
+    def used(self) -> Flags:
+        return self.rows.reasons == Reason.USED
+
+
+def measure(cohort: Cohort, metric: Metric) -> list[Measured]:
+    """The metric's column and, for a ratio, its denominator. A row counts only if it has both."""
+    tables = cohort.shape.tables
+    names = [metric.column or tables.value, *filter(None, [metric.denominator or metric.out_of])]
+    shared: dict[Rows, Rows] = {}
+    found = []
+    for name in names:
+        column = None if name is None else tables.find(name)
+        table = cohort.rows_of(column)
+        if table not in shared:
+            shared[table] = _own_rows(cohort, metric, table)
+        found.append(Measured(column, shared[table], _read(column, shared[table], bool(metric.out_of))))
+    _leave_out_totals(cohort, found[0])
+    for own in found:
+        if own.column is not None and np.isnan(own.amounts.values).any():
+            own.rows.leave_out(own.amounts.unreadable, Reason.UNREADABLE)
+            if not metric.blanks_as_zero:
+                own.rows.leave_out(np.isnan(own.amounts.values), Reason.MISSING)
+    return found
+
+
+def _own_rows(cohort: Cohort, metric: Metric, table: Rows) -> Rows:
+    rows = Rows(table.stack, table.groups, table.reasons.copy(), table.owners, table.counts, table.moments)
+    for condition in metric.where:
+        column = cohort.shape.tables.find(condition.column)
+        passes = passing(condition, column)
+        if column.stack is table.stack:
+            rows.leave_out(~passes, Reason.NOT_OF_THIS_METRIC)
+        elif table is cohort.events:
+            rows.leave_out(~passes[table.owners], Reason.NOT_OF_THIS_METRIC)
+        elif not metric.denominator:
+            raise InputError(
+                f"{quoted(column.name)} is of the events, and cannot filter a metric of the users."
+            )
+    return rows
+
+
+def _read(column: Column | None, rows: Rows, is_count: bool) -> Amounts:
+    size, nothing = rows.stack.size, frozenset[str]()
+    if column is None:
+        return Amounts(np.broadcast_to(1.0, size), np.broadcast_to(False, size), nothing, nothing)
+    if lacking := [part for part in rows.stack.parts if column.name not in part.columns]:
+        raise InputError(
+            f"{lacking[0].table.title} has no column {quoted(column.name)}. "
+            f"It has {listing(lacking[0].columns)}."
+        )
+    try:
+        return read_amounts(column, rows.reasons == Reason.USED)
+    except Question:
+        if not is_count:
+            raise
+        return Amounts(whole_numbers(column), np.zeros(size, bool), nothing, nothing)
+
+
+def _leave_out_totals(cohort: Cohort, measured: Measured) -> None:
+    """An unlabelled total would pass for the largest outlier."""
+    rows, values, is_total = measured.rows, measured.amounts.values, cohort.shape.design.total_row
+    unit = cohort.shape.column("unit")
+    if is_total is False or measured.column is None or rows.stack is not cohort.main.stack:
+        return
+    used = measured.used
+    for group in range(len(cohort.names)):
+        is_own = used & (rows.groups == group)
+        last = len(is_own) - 1 - int(np.argmax(is_own[::-1]))
+        if not is_own[last] or (unit and unit.stack.text(unit.name, np.array([last]))[0].as_py()):
+            continue
+        above, is_own = values[:last], is_own[:last]
+        if np.any((above > values[last]) & is_own) and not np.any(above < 0):
+            continue
+        for terms in (above[is_own], above):
+            if (
+                np.isclose(np.nansum(terms), values[last], 1e-9, 0)
+                and np.count_nonzero(terms > 0) >= FEWEST_TERMS
+            ):
+                if is_total is None:
+                    raise Question(
+                        f"The value of {quoted(measured.column.name)} on {rows.stack.place(last)} equals the "
+                        "sum of those above it. Is it a total?",
+                        "total_row",
+                        {True: "Yes, leave it out", False: "No, it is a value like the others"},
+                    )
+                rows.leave_out(np.array([last]), Reason.TOTAL_OF_THE_ROWS_ABOVE)
+
+
+def totals(rows: Rows, values: Floats, chosen: Flags, **keys: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """The "sum", "count" and "any" of the chosen rows' values, by "owner" and by any further keys."""
+    own: Ints = positions(chosen & ~np.isnan(values))
+    columns = {"owner": rows.owners_of(own)} | {name: key[own] for name, key in keys.items()}
+    if rows.owners is None:
+        return columns | {"sum": values[own], "count": np.ones(len(own)), "any": values[own] != 0}
+    return collect(
+        expressions.totals(frame(row=own, value=values[own], **columns), list(columns)).drop("row")
+    )
+
+
+def by_owner(found: dict[str, NDArray[Any]], total: str, size: int) -> Floats:
+    """One of the totals for every row of the assignment. It is zero for a user who did nothing."""
+    spread = np.zeros(size)
+    spread[found["owner"]] = found[total]
+    return spread

@@ -1,0 +1,62 @@
+"""Rows that repeat an earlier one of the same user exactly, as a bad join or a double export makes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints
+from ..errors import Question
+from ..formats import counted, listed
+from ..guessing import words
+from ..guessing.columns import Columns
+from .collecting import dense_codes, positions
+from .events import has_times
+from .rows import Reason, Rows
+from .splits import ALPHA, p_independent
+
+
+@dataclass(frozen=True)
+class Repeats:
+    rows: int = 0
+    are_suspect: bool = False  # a user may well buy the same thing twice
+
+
+def settle_repeats(
+    rows: Rows, columns: Columns, known: list[object], names: list[str], users: Ints, drop: bool | None
+) -> Repeats:
+    """`known` columns are the same for all of a user's rows. `users` has the size of each group."""
+    repeats = _find(rows, columns, known)
+    if not len(repeats):
+        return Repeats()
+    has_own_id = any(words.identifies(own.title, words.ORDER | {"event"}) for own in columns.values())
+    are_suspect = has_own_id or (rows.moments is not None and has_times(rows.moments))
+    if not are_suspect and columns.measures(*known) and len(names) > 1:
+        _, first = np.unique(rows.owners_of(repeats), return_index=True)
+        with_repeats = np.array(rows.by_group(repeats[first], len(names)))
+        are_suspect = p_independent(np.array([with_repeats, users - with_repeats])) < ALPHA
+    if are_suspect and drop is None:
+        each = zip(rows.by_group(repeats, len(names)), names, strict=True)
+        raise Question(
+            f"The table has {counted(len(repeats), 'exact repeat')} of an earlier row of the same user "
+            f"({listed([f'{count:,} in {name}' for count, name in each])}), the first on "
+            f"{rows.stack.place(int(repeats[0]))}. Were they exported twice?",
+            "drop_repeated_rows",
+            {True: "Yes, count each once", False: "No, each is real"},
+        )
+    if drop:
+        rows.leave_out(repeats, Reason.REPEATS_AN_EARLIER_ROW)
+    return Repeats(len(repeats), are_suspect)
+
+
+def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
+    """Column by column, the most varied first, so that few rows are left for the others."""
+    left = positions(rows.reasons == Reason.USED)
+    keys = rows.owners_of(left)
+    for column in sorted(columns.without(*known), key=lambda own: -len(own.sample)):
+        is_repeated = np.bincount(keys)[keys] > 1
+        left, keys = left[is_repeated], keys[is_repeated]
+        if not len(left):
+            return left
+        cells = dense_codes(rows.stack.text(column.name, left))
+        keys = dense_codes(keys.astype(np.int64) * len(left) + cells)
+    return np.delete(left, np.unique(keys, return_index=True)[1])

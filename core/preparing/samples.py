@@ -1,0 +1,233 @@
+"""Each group's values of one metric."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from ..experiment import Experiment, Group, RowKind
+from ..formats import quoted
+from ..metrics import Metric, is_given
+from .amounts import read_amounts, refuse
+from .cohort import Cohort
+from .collecting import dense_codes, positions
+from .measuring import Measured, by_owner, measure, totals
+from .rows import Reason, Rows, example_cells
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    experiment: Experiment
+    rows: Rows  # of the metric's column, each with its reason
+    column: str | None
+    is_per_user: bool  # then `Group.rows` are those of the assignment, and otherwise of `rows`
+    is_padded: bool  # whether each group ends with one entry for all its visitors who bought nothing
+    zeroed: tuple[int, ...]  # in each group, the blanks that were counted as zero
+    marks: frozenset[str]
+    signs: frozenset[str]
+
+
+def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepared:
+    design = cohort.shape.design
+    found = measure(cohort, metric)
+    first, has_users = found[0], is_given(design.unit)
+    is_ratio = bool(metric.denominator or (metric.out_of and has_users))
+    if metric.per == "unit" and not (has_users or cohort.visitors):
+        raise InputError("One value per user needs a user column, and there is none.")
+    if first.rows.counts is not None and len(found) > 1:
+        raise InputError("A frequency table has one value a row, so it can give no ratio.")
+    is_per_user = metric.per == "unit" or (is_ratio and (cohort.members.has_repeats or bool(cohort.events)))
+    is_padded = is_per_user and cohort.visitors is not None and not is_ratio
+    if is_per_user:
+        groups = _per_user(cohort, metric, found)
+    elif metric.out_of and not is_ratio:
+        groups = _out_of(cohort, *found)
+    else:
+        groups = _per_row(cohort, found)
+    if metric.covariate:
+        groups = _with_covariate(
+            cohort, metric, groups, cohort.main if is_per_user else first.rows, is_padded
+        )
+    if is_padded:
+        groups = [padded(*own, cohort) for own in zip(groups, cohort.visitor_totals(), strict=True)]
+    for place, group in enumerate(groups):
+        if not len(group.values):
+            raise _empty(cohort, first, place)
+    has_units = any(group.units is not None for group in groups)
+    is_summed = is_per_user and has_users and (cohort.members.has_repeats or cohort.events is not None)
+    is_event = first.rows.stack is not cohort.main.stack
+    signs = first.amounts.signs - {"", "%"}
+    experiment = Experiment(
+        str(metric.name),
+        tuple(groups),
+        rows_are="users" if is_padded else "orders" if is_event and not is_per_user else rows_are or "users",
+        unit=design.unit if has_units or is_summed else None,
+        covariate=metric.covariate,
+        denominator=(metric.denominator or metric.out_of) if is_ratio else None,
+        each=None if is_ratio else _each(cohort, first, rows_are, is_per_user, has_units),
+        currency=next(iter(signs)) if len(signs) == 1 and metric.total == "sum" else None,
+    )
+    zeroed = first.rows.by_group(positions(first.used & np.isnan(first.amounts.values)), len(groups))
+    column = first.column.name if first.column else None
+    rows = replace(first.rows, counts=_trials(found[1])) if metric.out_of and not is_ratio else first.rows
+    return Prepared(
+        experiment, rows, column, is_per_user, is_padded, zeroed, first.amounts.marks, first.amounts.signs
+    )
+
+
+def _each(
+    cohort: Cohort, first: Measured, rows_are: RowKind | None, is_per_user: bool, has_units: bool
+) -> str | None:
+    if is_per_user:
+        return "buyer" if rows_are == "orders" and cohort.visitors is None else "user"
+    is_money = first.column is not None and first.column.is_money
+    if first.rows.stack is not cohort.main.stack:
+        return "order" if is_money else "event"
+    if rows_are == "users":
+        is_of_orders = cohort.shape.tables.main.order_id() and is_money
+        return "order" if is_of_orders else None if has_units else "user"
+    return {"orders": "order", "days": "day", None: None}[rows_are]
+
+
+def _filled(values: Floats) -> Floats:
+    """Only a blank that counts as zero is still among the used rows."""
+    values[np.isnan(values)] = 0
+    return values
+
+
+def _group(cohort: Cohort, place: int, rows: Rows, own: Ints, values: Floats) -> Group:
+    lost = (rows.reasons >= Reason.MISSING) & (rows.groups == place)
+    missing, unreadable = (
+        rows.by_group(lost & (rows.reasons == reason), len(cohort.names))[place] if lost.any() else 0
+        for reason in (Reason.MISSING, Reason.UNREADABLE)
+    )
+    return Group(cohort.names[place], values, rows=own, missing=missing, unreadable=unreadable)
+
+
+def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
+    rows, used = found[0].rows, found[0].used
+    if rows.counts is not None:
+        used &= rows.counts > 0
+    groups, repeats = [], False
+    for place, owners in enumerate(cohort.owners):
+        own = positions(used & (rows.groups == place))
+        if len(own) == len(owners) and rows.stack is cohort.main.stack and not cohort.members.has_repeats:
+            own = owners  # one array for all the metrics
+        values, *denominators = (_filled(each.amounts.values[own]) for each in found)
+        group = replace(
+            _group(cohort, place, rows, own, values),
+            counts=None if rows.counts is None else rows.counts[own],
+            denominators=next(iter(denominators), None),
+        )
+        if cohort.members.has_repeats or rows.stack is not cohort.main.stack:
+            group = replace(group, units=dense_codes(rows.owners_of(own)))
+            repeats = repeats or group.unit_count < len(own)
+        groups.append(group)
+    return groups if repeats else [replace(group, units=None) for group in groups]
+
+
+def _trials(trials: Measured) -> Ints:
+    return np.clip(np.nan_to_num(trials.amounts.values), 0, 2**53).astype(np.int64)
+
+
+def _out_of(cohort: Cohort, successes: Measured, trials: Measured) -> list[Group]:
+    """Exactly a frequency table of ones and zeros."""
+    assert successes.column is not None and trials.column is not None
+    used = successes.used
+    ones, every = (np.where(used, np.nan_to_num(own.amounts.values), 0) for own in (successes, trials))
+    for column, counts in ((successes.column, ones), (trials.column, every)):
+        wrong = (counts < 0) | (counts != np.floor(counts)) | (counts > 1e15)
+        refuse(column, wrong, "The counts in {column} must be whole numbers from 0 up: see {cell}.")
+    refuse(successes.column, ones > every, "{column} is more than the number that it is out of: see {cell}.")
+    weighted, groups = replace(successes.rows, counts=_trials(trials)), []
+    for place in range(len(cohort.names)):
+        own = positions(used & (weighted.groups == place))
+        counts = np.column_stack([every[own] - ones[own], ones[own]]).ravel().astype(np.int64)
+        group = _group(
+            cohort, place, weighted, np.repeat(own, 2)[counts > 0], np.tile([0.0, 1.0], len(own))[counts > 0]
+        )
+        groups.append(replace(group, counts=counts[counts > 0]))
+    return groups
+
+
+def is_zero_without_rows(cohort: Cohort, metric: Metric, measured: Measured) -> bool:
+    is_event = measured.rows.stack is not cohort.main.stack
+    return bool(metric.blanks_as_zero or metric.total != "sum" or is_event or cohort.visitors)
+
+
+def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Group]:
+    size = cohort.main.stack.size
+    reasons, sums = np.zeros(size, np.int8), []
+    for own in found:
+        summed = totals(own.rows, own.amounts.values, own.used)
+        sums.append(by_owner(summed, metric.total if own is found[0] else "sum", size))
+        # A user is unknown, not zero, when the only rows they have give no value.
+        lacking = np.full(
+            size, Reason.USED if is_zero_without_rows(cohort, metric, own) else Reason.MISSING, np.int8
+        )
+        lost = positions(own.rows.reasons >= Reason.MISSING)
+        lacking[own.rows.owners_of(lost)] = own.rows.reasons[lost]
+        lacking[summed["owner"]] = Reason.USED
+        reasons = np.maximum(reasons, lacking)
+    users, groups = Rows(cohort.main.stack, cohort.main.groups, np.zeros(size, np.int8)), []
+    users.reasons[cohort.members.rows] = reasons[cohort.members.rows]
+    for place, owners in enumerate(cohort.owners):
+        known = owners[reasons[owners] == Reason.USED] if reasons[owners].any() else owners
+        group = _group(cohort, place, users, known, sums[0][known])
+        groups.append(replace(group, denominators=sums[1][known]) if sums[1:] else group)
+    return groups
+
+
+def padded(group: Group, visitors: int, cohort: Cohort) -> Group:
+    """The buyers, and one entry for all the other visitors. Its row is past the table's end."""
+    assert group.rows is not None
+    idle = visitors - len(group.values) - group.missing - group.unreadable
+    if idle < 0:
+        raise InputError(
+            f"The group {quoted(group.name)} has {visitors - idle:,} buyers, but {visitors:,} visitors."
+        )
+    counts = np.append(np.ones(len(group.values), np.int64), idle)
+    values, rows = np.append(group.values, 0.0), np.append(group.rows, cohort.main.stack.size)
+    return replace(group, values=values[counts > 0], counts=counts[counts > 0], rows=rows[counts > 0])
+
+
+def _with_covariate(
+    cohort: Cohort, metric: Metric, groups: list[Group], entries: Rows, is_padded: bool
+) -> list[Group]:
+    """Where a value has several rows behind it, its covariate is the mean of those that are known."""
+    column, size = cohort.shape.tables.find(str(metric.covariate)), cohort.main.stack.size
+    rows = cohort.rows_of(column)
+    if is_padded:
+        raise InputError("A covariate must be known for every user, and the visitors are only counted.")
+    values = read_amounts(column, rows.groups >= 0).values
+    is_earlier = rows.reasons == Reason.BEFORE_THE_USER_JOINED
+    if column.name == metric.column and not is_earlier.any():
+        raise InputError(f"The column {quoted(column.name)} cannot be both the metric and the covariate.")
+    if column.name == metric.column:
+        values = by_owner(totals(rows, values, is_earlier), "sum", size)
+    elif entries is not cohort.main and entries.stack is rows.stack:
+        return [replace(group, covariate=values[group.rows]) for group in groups]
+    elif rows.owners is not None:
+        found = totals(rows, values, rows.owners >= 0)
+        values = np.full(size, np.nan)
+        values[found["owner"]] = found["sum"] / found["count"]
+    return [replace(group, covariate=values[entries.owners_of(np.asarray(group.rows))]) for group in groups]
+
+
+def _empty(cohort: Cohort, measured: Measured, place: int) -> InputError:
+    rows = measured.rows
+    own = positions(rows.groups == place)
+    commonest = Reason(int(np.bincount(rows.reasons[own], minlength=1).argmax()))
+    if not len(own) or commonest == Reason.USED:
+        cause = "it has no rows"
+    elif commonest == Reason.USER_IN_SEVERAL_GROUPS:
+        cause = "its users are all in other groups too"
+    elif commonest >= Reason.MISSING and measured.column:
+        cell = example_cells(rows.stack, measured.column.name, own)[0]
+        cause = f"every entry is missing or unreadable: see {cell}"
+    else:
+        cause = f"its rows are all left out ({commonest.text})"
+    return InputError(f"The group {quoted(cohort.names[place])} has no values, as {cause}.")

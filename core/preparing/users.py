@@ -1,0 +1,116 @@
+"""Who stands behind the rows."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Flags, Ints
+from ..guessing.columns import Column
+from ..guessing.stack import Moments, one_id_type
+from . import expressions
+from .collecting import collect, frame, positions
+from .rows import Reason, Rows
+
+NO_USER = r"(?i)guest|anonymous|anon|unknown|undefined|nobody|logged.?out|-1|[0-]{8,}"
+COMMONEST = 20  # a stand-in for "no user" is among so many of the commonest ids
+
+
+@dataclass(frozen=True, eq=False)
+class Codes:
+    """A code from 0 for each row's id, the same in every table; -1 for a row without one."""
+
+    by_table: list[Ints]
+    size: int
+    anonymous: int  # rows of the first table whose id stands for nobody, such as "guest"
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """The users of the test. Each is known by their first row, which owns their others."""
+
+    rows: Ints
+    joined: Moments | None  # by row of the table; at an owner's, the user's earliest moment
+    shared: tuple[int, ...] = ()  # in each group, the users who are in another too
+    shared_count: int = 0
+    keeps_shared: bool = False
+    overlap: bool = False  # whether most of a group is in another too, so that the ids can hardly be users
+    has_repeats: bool = False  # whether a user has several rows
+
+
+def are_all_different(column: Column) -> bool:
+    """A quick answer for whole numbers, which spares most tables the coding of their ids."""
+    ids = column.stack.ids(column.name)
+    if not pa.types.is_integer(ids.type):
+        return False
+    ordered = np.sort(ids.drop_null().to_numpy())
+    return not (ordered[1:] == ordered[:-1]).any()
+
+
+def code_ids(columns: list[Column], groups: Ints) -> Codes:
+    ids = one_id_type([column.stack.ids(column.name) for column in columns])
+    coded = pa.chunked_array([chunk for own in ids for chunk in own.chunks], ids[0].type).dictionary_encode()
+    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
+    known = coded.chunks[-1].dictionary
+    by_table = np.split(codes, np.cumsum([len(own) for own in ids])[:-1])
+    first = by_table[0]
+    rows_of = np.bincount(first + 1)[1:]
+    anonymous = 0
+    for code in np.argsort(-rows_of[repeated := np.flatnonzero(rows_of > 1)], kind="stable")[:COMMONEST]:
+        user = int(repeated[code])
+        if _is_no_user(str(known[user].as_py()), columns[0], groups[first == user]):
+            anonymous += int(rows_of[user])
+            codes[codes == user] = -1
+    return Codes(by_table, len(known), anonymous)
+
+
+def _is_no_user(text: str, column: Column, groups: Ints) -> bool:
+    """A word such as "guest"; or, in several groups, a zero or any word among ids that have digits."""
+    if re.fullmatch(NO_USER, text):
+        return True
+    is_numbered = sum(any(map(str.isdigit, cell)) for cell in column.sample) > 0.9 * len(column.sample)
+    is_odd = text == "0" or (is_numbered and not any(map(str.isdigit, text)))
+    return is_odd and len(groups) > 5 and groups.min() != groups.max()
+
+
+def find_members(
+    rows: Rows, codes: Ints, assigned: Flags, size: int, keep_shared: bool | None, once: bool
+) -> Members:
+    """Gives `rows` their owners. A row without an id stays its own.
+
+    A user in several groups is left out, unless kept: then in them all or, with `once`, in the first.
+    """
+    assert rows.owners is not None
+    chosen = positions(assigned & (codes >= 0))
+    dated = {} if rows.moments is None else {"moment": rows.moments[chosen]}
+    found: dict[str, Any] = {"user": codes[chosen], "group": rows.groups[chosen], "row": chosen, **dated}
+    if np.bincount(found["user"], minlength=1).max() > 1:
+        found = collect(expressions.memberships(frame(**found)))
+    users, groups = found["user"], found["group"]
+    is_shared = np.bincount(users)[users] > 1
+    shared, sizes = (np.bincount(own, minlength=size) for own in (groups[is_shared], groups))
+    overlap = bool((2 * shared > sizes).any()) and int(shared.sum()) > 2
+    keeps_shared = overlap if keep_shared is None else keep_shared
+    stays = ~is_shared | keeps_shared
+    if keeps_shared and once:
+        doubles = np.flatnonzero(is_shared)
+        order = doubles[np.lexsort([found[key][doubles] for key in ("row", *dated, "user")])]
+        stays[order[1:][np.diff(users[order]) == 0]] = False
+    for group in range(size):
+        owner_of = np.full(int(codes.max()) + 1, -1, np.int32)
+        own = stays & (groups == group)
+        owner_of[users[own]] = found["row"][own]
+        in_group = chosen[rows.groups[chosen] == group]
+        rows.owners[in_group] = owner_of[codes[in_group]]
+    rows.leave_out(assigned & (rows.owners < 0), Reason.USER_IN_SEVERAL_GROUPS)
+    joined, has_repeats = rows.moments, len(users) < len(chosen)
+    if joined is not None and has_repeats:
+        joined = joined.copy()
+        joined[found["row"]] = found["moment"]
+    standing = positions(rows.owners == np.arange(len(codes), dtype=np.int32))
+    shared_count = len(np.unique(users[is_shared]))
+    return Members(
+        standing, joined, tuple(map(int, shared)), shared_count, keeps_shared, overlap, has_repeats
+    )
