@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from core import IQR, Experiment, Group, Recipe, analyze, suggest
+from core.inference.influence import treated_rows
 from core.inference.outlier_rate import compare_outlier_rates
 from core.outliers.recipe import RAW
 from core.studies.planning import Goal, plan_from_data
@@ -72,6 +73,46 @@ def cuped_aa(random):
 def median_aa(random, shape):
     experiment = Experiment.of(SHAPES[shape](random, 1000), SHAPES[shape](random, 1000))
     return any_winner(analyze(experiment, settings=settings_for(random, quantile=0.5)))
+
+
+def clicks_per_view(random, name, users, lift=0):
+    """Heavy-tailed views, a rate of each user's own, and one bot in 500 that never clicks."""
+    views = np.floor(random.lognormal(1, 1.2, users))
+    clicks = random.binomial(views.astype(int), random.beta(2, 18, users) * (1 + lift))
+    is_bot = random.random(users) < 0.002
+    return Group(name, np.where(is_bot, 0.0, clicks), denominators=np.where(is_bot, 5000, views))
+
+
+def revenue_per_order(random, name, users, lift=0):
+    """One user in five orders; those who order more also spend more on each."""
+    orders = random.geometric(0.5, users) * (random.random(users) < 0.2)
+    return Group(name, orders**1.2 * random.lognormal(3, 1, users) * (1 + lift), denominators=orders * 1.0)
+
+
+RATIOS = {"clicks per view, with bots": clicks_per_view, "revenue per order": revenue_per_order}
+
+
+def ratio_winners(random, shape, sizes, lift=0):
+    """Winners by the verdict, and by the delta method on all values."""
+    groups = RATIOS[shape](random, "A", sizes[0]), RATIOS[shape](random, "B", sizes[1], lift)
+    analysis = analyze(Experiment("ratio", groups), settings=settings_for(random))
+    return any_winner(analysis), welch_wins(*map(treated_rows, analysis.raw.fits))
+
+
+def ratios(tables):
+    tables.head(
+        "Winners for a ratio, with the suggested recipe",
+        "Data",
+        "Users",
+        "True lift",
+        "Trimtab",
+        "Delta method",
+    )
+    for shape in RATIOS:
+        for sizes, lift in (((200, 200), 0), ((2000, 2000), 0), ((3600, 400), 0), ((2000, 2000), 0.15)):
+            ours, delta = tables.average(ratio_winners, shape, sizes, lift)
+            met = ours >= delta if lift else ours <= CEILING
+            tables.row(shape, "{:,}/{:,}".format(*sizes), f"{lift:.0%}", ours, delta, met=met)
 
 
 def designs(tables):
@@ -160,4 +201,4 @@ def plans(tables):
 
 
 if __name__ == "__main__":
-    main(__doc__, designs, notices, plans)
+    main(__doc__, designs, ratios, notices, plans)

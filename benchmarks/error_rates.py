@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from core import IQR, Bounds, Experiment, Recipe, analyze, analyze_recipes, suggest, treat
+from core import ESD, IQR, Bounds, Experiment, Recipe, analyze, analyze_recipes, suggest, treat
+from core.inference.effect import verdict
 from core.inference.estimate import Estimate
 from core.inference.measure import from_draws
 from core.inference.settings import INTERVALS, Settings
@@ -157,5 +158,92 @@ def suggestion(tables):
     )
 
 
+def shoppers(random, buyers, big_buyers, size=20_000):
+    small, big, none = random.multinomial(size, [buyers, big_buyers, 1 - buyers - big_buyers])
+    return np.concatenate([random.lognormal(3, 0.6, small), random.lognormal(6.5, 0.5, big), np.zeros(none)])
+
+
+def latencies(random, usual, hangs, size=3000):
+    return np.where(
+        random.random(size) < hangs, random.normal(900, 100, size), random.normal(usual, 20, size)
+    )
+
+
+# The bulk moves one way and the tail the other. Each has its ceiling for winners, and draws both groups.
+OPPOSED_TAILS = {
+    "3,000 lognormal, equal means, σ 1.5 against 1.2": (
+        0.10,
+        lambda r: [r.lognormal(-(sigma**2) / 2, sigma, 3000) for sigma in (1.5, 1.2)],
+    ),
+    "20,000; buyers 10% to 12%, big buyers 0.4% to 0.28%; total −8%": (
+        0.12,
+        lambda r: [shoppers(r, 0.1, 0.004), shoppers(r, 0.12, 0.0028)],
+    ),
+    "The same with big buyers at 0.336%; total unchanged": (
+        0.35,
+        lambda r: [shoppers(r, 0.1, 0.004), shoppers(r, 0.12, 0.00336)],
+    ),
+    "3,000 latencies, 200 to 198 ms; hangs 0.2% to 0.5%; mean unchanged": (
+        0.25,
+        lambda r: [latencies(r, 200, 0.002), latencies(r, 198, 0.005)],
+    ),
+}
+# The total really rises. Each has its floor for winners.
+REAL_LIFTS = {
+    "3,000 lognormal σ=1, +15%, one typo of 10⁹ in the control": (
+        0.8,
+        lambda r: [np.append(r.lognormal(0, 1, 3000), 1e9), 1.15 * r.lognormal(0, 1, 3000)],
+    ),
+    "1,000 normal, +5%, one typo of 10⁹ in the control": (
+        0.9,
+        lambda r: [np.append(r.normal(10, 3, 1000), 1e9), r.normal(10.5, 3, 1000)],
+    ),
+    "20,000; buyers and big buyers both +12%": (
+        0.7,
+        lambda r: [shoppers(r, 0.1, 0.004), shoppers(r, 0.112, 0.00448)],
+    ),
+    "20,000; buyers 10% to 12%, big buyers unchanged; total +9%": (
+        0.5,
+        lambda r: [shoppers(r, 0.1, 0.004), shoppers(r, 0.12, 0.004)],
+    ),
+}
+
+
+def tail_winners(random, name):
+    """Whether the verdict names a winner, and whether the treated effect alone would."""
+    groups = (OPPOSED_TAILS | REAL_LIFTS)[name][1](random)
+    result = analyze(Experiment.of(*groups), settings=settings_for(random)).comparisons[0]
+    return result.verdict in WINS, verdict(result.raw, result.treated) in WINS
+
+
+def tails(tables):
+    tables.head(
+        "Winners when the tail goes the other way",
+        "Data, a group",
+        "Trimtab",
+        "Without the second look",
+        "Target",
+    )
+    for name, (ceiling, _) in OPPOSED_TAILS.items():
+        ours, unchecked = tables.average(tail_winners, name)
+        tables.row(name, ours, unchecked, f"at most {ceiling:.0%}", met=ours <= ceiling)
+    tables.head("Winners when the lift is real", "Data, a group", "Trimtab", "Without the second look")
+    for name, (floor, _) in REAL_LIFTS.items():
+        ours, unchecked = tables.average(tail_winners, name)
+        tables.row(name, ours, unchecked, met=ours >= floor)
+
+
+def esd_flags(random, size):
+    """The share of 20 clean samples in which ESD flags anything."""
+    return np.mean([treat(random.normal(size=size), Recipe(ESD())).is_outlier.any() for _ in range(20)])
+
+
+def clean_samples(tables):
+    sizes = (4, 6, 8, 10, 15, 20, 25, 30, 50)
+    tables.head("Clean normal samples in which ESD at 0.05 flags a value", "Size", *map(str, sizes))
+    rates = [tables.average(esd_flags, size) for size in sizes]
+    tables.row("Samples", *rates, met=max(rates) <= CEILING)
+
+
 if __name__ == "__main__":
-    main(__doc__, suggestion, defaults, coverage, recipes)
+    main(__doc__, tails, suggestion, defaults, coverage, recipes, clean_samples)

@@ -28,6 +28,28 @@ def test_every_recipe_keeps_its_error_rate():
     assert ours < usual
 
 
+@pytest.mark.parametrize("name", error_rates.OPPOSED_TAILS)
+def test_a_tail_that_goes_the_other_way_stops_most_winners(name):
+    ours, unchecked = average(error_rates.tail_winners, name, runs=150)
+    assert ours <= error_rates.OPPOSED_TAILS[name][0]
+    assert unchecked > 0.7
+
+
+def test_a_capped_lift_is_found_twice_as_often_as_by_welch():
+    ours, welch = average(error_rates.finds_winner, runs=200)
+    assert ours >= 2 * welch
+
+
+@pytest.mark.parametrize("size", [6, 10, 15])
+def test_esd_keeps_its_level_on_small_clean_samples(size):
+    assert 0.035 <= average(error_rates.esd_flags, size, runs=100) <= ceiling(2000)
+
+
+@pytest.mark.parametrize("shape", designs.RATIOS)
+def test_a_ratio_keeps_its_error_rate(shape):
+    assert average(designs.ratio_winners, shape, (200, 200), runs=150)[0] <= ceiling(150)
+
+
 def test_coverage():
     assert average(error_rates.covered, "normal, 5% far outliers", runs=300) >= 1 - ceiling(300)
 

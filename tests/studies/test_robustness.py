@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,17 +9,19 @@ from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from benchmarks.design_error_rates import numbered, repeat_buyers
-from core import IQR, Bounds, Experiment, Group, InputError, Recipe, Settings, analyze
+from core import IQR, KNN, Bounds, Experiment, Group, InputError, Recipe, Settings, analyze, treat
 from core.inference.outlier_rate import compare_outlier_rates
 from core.inference.welch import welch_p_value
+from core.outliers.alternatives import sensible_recipes
 from core.outliers.recipe import RAW
 from core.outliers.rules import RULES
 from core.present.notices import sentences
-from core.studies.methods import sweep
+from core.studies.methods import counted_once, folded, sweep, try_methods
 from core.studies.segments import by_segment
 from core.studies.self_check import count_false_winners
 from core.studies.sources import fragility, split_difference
 from core.studies.timeline import over_time
+from core.studies.trimming import trimmed
 from tests import plain
 
 QUICK = Settings(resamples=500)
@@ -61,6 +64,66 @@ def test_the_fewest_values_equal_an_exhaustive_search(seed):
         flips,
         changes,
     ]
+
+
+def designed(design, random):
+    """An experiment with one huge value, and its settings."""
+    before = random.lognormal(0, 1, (2, 200))
+    groups = [Group(name, x * random.lognormal(0, 0.3, 200)) for name, x in zip("AB", before, strict=True)]
+    groups[1].values[0] = 2e14 if design == "ratio" else 300
+    if design == "median":
+        return groups, replace(QUICK, quantile=0.5)
+    field = "denominators" if design == "ratio" else "covariate"
+    return [replace(group, **{field: x}) for group, x in zip(groups, before, strict=True)], QUICK
+
+
+@pytest.mark.parametrize("design", ["median", "covariate", "ratio"])
+def test_the_parts_explain_the_difference_that_the_result_shows(design, random):
+    groups, settings = designed(design, random)
+    analysis = analyze(Experiment("", tuple(groups)), RAW, settings)
+    parts = split_difference(analysis, 1)
+    assert parts.raw == analysis.comparisons[0].raw.difference == pytest.approx(parts.bulk + parts.extremes)
+    removed = analyze(analysis.experiment, replace(parts.recipe, treatment="remove"), settings)
+    assert parts.bulk == pytest.approx(removed.comparisons[0].treated.difference)
+    assert parts.flagged == round(removed.touched * 400) > 0
+
+
+@pytest.mark.parametrize("design", ["median", "covariate", "ratio"])
+def test_trimming_starts_from_the_result_and_equals_plain_removal(design, random):
+    groups, settings = designed(design, random)
+    analysis = analyze(Experiment("", tuple(groups)), RAW, settings)
+    control, test = trimmed(analysis, 1)
+    raw, group = analysis.comparisons[0].raw, groups[1]
+    assert (control["smallest"][0, 0], test["largest"][0, 0]) == pytest.approx(
+        (raw.control_mean, raw.test_mean)
+    )
+    y, (figure, variance, size) = group.values[1:], test["largest"][:, 1]
+    if design == "median":
+        assert figure == pytest.approx(np.median(y))
+        return
+    if design == "ratio":
+        x = group.denominators[1:]
+        rows = y.sum() / x.sum() + (y - y.sum() / x.sum() * x) / x.mean()
+    else:
+        rows = y - analysis.raw.cuped.slope * (group.covariate[1:] - np.mean([g.covariate for g in groups]))
+    assert (figure, variance, size) == pytest.approx((rows.mean(), rows.var(), 199))
+
+
+def test_methods_that_flag_nothing_count_once(random):
+    experiment = Experiment.of(*(random.random((2, 2000)) < 0.1))
+    methods = try_methods(experiment, sensible_recipes(experiment), QUICK)
+    chosen = methods[3].recipe
+    assert len(methods) >= 12
+    assert [method.recipe for method in folded(methods, RAW)] == [RAW]
+    assert [method.recipe for method in folded(methods, chosen)] == [RAW, chosen]
+    assert [method.recipe for method in counted_once(methods, chosen)] == [chosen]
+
+
+def test_the_same_values_to_the_same_effect_count_once():
+    experiment = Experiment.of([*range(100), 9000], range(100))
+    recipes = [RAW, Recipe(IQR(2)), Recipe(IQR(3), "mean"), Recipe(IQR(3)), Recipe(IQR(3), "cap")]
+    methods = try_methods(experiment, recipes, QUICK)
+    assert [method.recipe for method in counted_once(methods, recipes[3])] == [RAW, *recipes[3:]]
 
 
 def test_welch_agrees_with_scipy(random):
@@ -130,6 +193,18 @@ def test_segments_find_where_the_effect_is(fences, random):
     in_app = [x[c == 1] for x, c in zip(np.split(all_values, 2), np.split(codes, 2), strict=True)]
     used = recipe if fences == "segment" else Recipe(Bounds(*plain.fences(all_values, recipe)), "cap")
     assert found.segments[1].findings[0].treated.difference == pytest.approx(plain.difference(*in_app, used))
+
+
+@pytest.mark.parametrize("treatment", ["remove", "cap"])
+def test_segments_keep_the_values_flagged_between_the_fences(treatment, random):
+    values = np.where(random.random(800) < 0.5, random.normal(10, 1, 800), random.normal(100, 1, 800))
+    values[[400, 402, 404]] = 40, 55, 70
+    recipe = Recipe(KNN(3, 3), treatment, scope="pooled")
+    found = by_segment(numbered(*np.split(values, 2)), "", "xy", np.arange(800) % 2, recipe, QUICK)
+    treated = treat(values, recipe)
+    assert np.flatnonzero(treated.is_outlier).tolist() == [400, 402, 404]
+    expected = values[406::2] if treatment == "remove" else treated.values[400::2]
+    assert found.segments[0].findings[0].treated.test_mean == pytest.approx(expected.mean())
 
 
 def test_a_fading_effect_over_time(random):
