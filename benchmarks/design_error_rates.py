@@ -190,14 +190,17 @@ def reaches_power(random, name):
     shape, recipe, lift = PLANS[name]
     settings = replace(settings_for(random), resamples=4000)  # noise in the interval costs power
     control, test = SHAPES[shape](random, planned(name)), SHAPES[shape](random, planned(name), lift)
-    return analyze(Experiment.of(control, test), recipe, settings).comparisons[0].verdict == "higher"
+    result = analyze(Experiment.of(control, test), recipe, settings).comparisons[0]
+    return result.treated.direction > 0, result.verdict == "higher"
 
 
 def plans(tables):
-    tables.head("Power at the size planned for 80%", "Data and recipe", "Users a group", "Power")
+    tables.head(
+        "Power at the size planned for 80%", "Data and recipe", "Users a group", "Significant", "Winner"
+    )
     for name in PLANS:
-        power = tables.average(reaches_power, name)
-        tables.row(name, f"{planned(name):,}", power, met=abs(power - 0.8) <= 0.03)
+        power, winners = tables.average(reaches_power, name)
+        tables.row(name, f"{planned(name):,}", power, winners, met=abs(power - 0.8) <= 0.03)
 
 
 if __name__ == "__main__":

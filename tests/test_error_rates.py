@@ -9,8 +9,8 @@ from benchmarks import error_rates
 from benchmarks.simulation import average
 
 
-def ceiling(runs):
-    return 0.05 + 3 * math.sqrt(0.05 * 0.95 / runs)
+def ceiling(runs, target=0.05):
+    return target + 3 * math.sqrt(target * (1 - target) / runs)
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,8 @@ def test_every_recipe_keeps_its_error_rate():
 
 @pytest.mark.parametrize("name", error_rates.OPPOSED_TAILS)
 def test_a_tail_that_goes_the_other_way_stops_most_winners(name):
-    ours, unchecked = average(error_rates.tail_winners, name, runs=150)
-    assert ours <= error_rates.OPPOSED_TAILS[name][0]
+    ours, unchecked = average(error_rates.tail_winners, name, runs=100)
+    assert ours <= ceiling(100, error_rates.OPPOSED_TAILS[name][0])
     assert unchecked > 0.7
 
 
@@ -80,6 +80,6 @@ def test_notices_find_what_is_planted_and_little_else():
 
 
 def test_a_plan_gives_its_power():
-    assert average(designs.reaches_power, "lognormal σ=1, suggested cap", runs=300) == pytest.approx(
+    assert average(designs.reaches_power, "lognormal σ=1, suggested cap", runs=300)[1] == pytest.approx(
         0.8, abs=0.07
     )

@@ -16,7 +16,7 @@ from .effect import End
 from .estimate import Estimate
 
 TYPOS = 5  # this many values at each end have no say
-LEVEL = 1 / 8  # one-sided; lenient, since a wrong winner costs more than a doubt
+LEVEL = 0.15  # one-sided; lenient, since a wrong winner costs more than a doubt
 MOST_LEFT = 0.75  # of the treated effect; a tail that leaves more of it does not undo it
 MOST_GROWTH = 3  # a tail that outweighs the rest by more, as bots can, is not expected to keep pace
 
