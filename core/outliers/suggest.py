@@ -43,7 +43,7 @@ def suggest(experiment: Experiment) -> Suggestion:
     pooled, samples = experiment.pooled, [group.sample for group in experiment.groups]
     if experiment.is_ratio:
         return _for_ratio(pooled)
-    if ends := scale_with_codes(pooled):
+    if ends := scale_with_codes(experiment):
         return _because(Recipe(Bounds(*ends), "remove"), "off_the_scale", low=ends[0], high=ends[1])
     if _is_few_valued(pooled):
         return _because(RAW, "few_values")

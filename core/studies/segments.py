@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,9 @@ from ..arrays import Ints
 from ..checks import check_choice
 from ..errors import InputError
 from ..experiment import Experiment, Group
+from ..inference.boundary import Look
 from ..inference.effect import Effect, Outcome, decide_together
+from ..inference.intervals import NORMAL
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..inference.stopping import as_of_now
@@ -69,10 +72,25 @@ def by_segment(
             if (size := sum(group.size for group in part.groups))
         ),
         tuple(
-            p_effects_differ([row[variant].treated for row in rows if row], len(experiment.groups) - 1)
-            for variant in range(len(experiment.groups) - 1)
+            _p_segments_differ([each for each in analyses if each], variant)
+            for variant in range(1, len(experiment.groups))
         ),
     )
+
+
+def _p_segments_differ(analyses: Sequence[Analysis], variant: int) -> float | None:
+    """Small segments know their own noise poorly, so it is raised to the spread of Student's t."""
+    effects = []
+    for analysis in analyses:
+        users = min(analysis.experiment.groups[group].unit_count for group in (0, variant))
+        effect = analysis.comparisons[variant - 1].treated
+        effects.append(replace(effect, error=effect.error * math.sqrt(users / (users - 3))))
+    if not analyses or (p := p_effects_differ(effects)) is None:
+        return None
+    settings = analyses[0].settings
+    if settings.is_watched and settings.users_so_far and 0 < p < 1:
+        p = Look(settings.users_so_far, settings.planned_users).p_value(-NORMAL.inv_cdf(p / 2))
+    return min(1.0, p * len(analyses[0].comparisons))
 
 
 def _outcomes(part: Analysis, whole: Experiment) -> Iterator[Outcome]:

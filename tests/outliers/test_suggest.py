@@ -27,6 +27,7 @@ SHAPES = {
     "losses": (lambda r: -r.lognormal(3, 1, 2000), CAP_FAR_VALUES),
     "rating with a code": (lambda r: np.append(r.integers(1, 6, 2000), 999), Recipe(Bounds(1, 5))),
     "counts and a bulk order": (lambda r: np.append(r.poisson(3, 2000), 500), CAP_FAR_VALUES),
+    "a scale without a middle": (lambda r: r.choice([-2, -1, 1, 2, 3, 3], 2000), RAW),
     "prices that end in nines": (lambda r: r.choice([0, 9, 99], 2000, p=[0.8, 0.1, 0.1]), RAW),
 }
 
@@ -60,6 +61,8 @@ def test_large_clean_samples_are_left_alone(random):
         (range(1, 6), [99]),
         (range(1, 8), [97, 98, 99]),
         (range(1, 6), [-99]),
+        (range(1, 6), [-1]),
+        (range(1, 6), [9]),
         (range(11), [999]),
         (range(101), [9999]),
         ([0, 1], [99]),
@@ -71,3 +74,7 @@ def test_codes_off_a_scale_make_no_winner(scale, codes):
     assert result.recipe == Recipe(Bounds(min(scale), max(scale)), "remove")
     assert result.treated.difference == pytest.approx(0, abs=1e-12)
     assert result.verdict == "depends_on_outliers"
+
+
+def test_a_whole_group_is_never_taken_for_codes():
+    assert compare([1, 2, 3, 4, 5] * 3, [50, 60, 70] * 3).verdict == "higher"

@@ -231,3 +231,22 @@ def test_the_check_on_ones_own_data(kind, random):
     check = count_false_winners(Experiment("value", (group,)), Recipe(IQR()), Settings(), 150, seen.append)
     assert check.trimtab <= 0.05 + 1.5 * check.margin < check.usual_then_t_test == check.recipe_then_t_test
     assert seen[-1] == 1
+
+
+def test_small_segments_rarely_seem_to_differ(random):
+    codes, settings = np.arange(120) % 6, Settings(resamples=200)
+    found = [
+        by_segment(numbered(*random.normal(size=(2, 60))), "", "uvwxyz", codes, RAW, settings).p_differs[0]
+        for _ in range(40)
+    ]
+    assert np.mean(found) == pytest.approx(0.55, abs=0.12)  # 0.5 when exact, and here a little cautious
+
+
+def test_a_running_test_needs_more_to_say_that_segments_differ(random):
+    codes = np.arange(2000) % 2
+    experiment = numbered(random.normal(size=1000), random.normal(size=1000) + 0.4 * codes[:1000])
+    finished, running = (
+        by_segment(experiment, "", "xy", codes, RAW, replace(QUICK, running=flag)).p_differs[0]
+        for flag in (False, True)
+    )
+    assert running > 5 * finished

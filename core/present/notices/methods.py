@@ -45,7 +45,7 @@ def bell_with_strays() -> str:
 @words
 def off_the_scale(low: float, high: float) -> str:
     return (
-        f"The values run from {number(low)} to {number(high)}, apart from some far off that scale, "
+        f"The values run from {number(low)} to {number(high)}, apart from some off that scale, "
         'as a code for "no answer" would be. Those are removed.'
     )
 
