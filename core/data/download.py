@@ -20,7 +20,7 @@ from ..preparing.samples import Prepared
 
 # For each group: its flags, its treated values (NaN if removed) and, for a ratio, its treated denominators.
 TreatedValues = Sequence[Sequence[Any]]
-ROWS_AT_ONCE = 2**16
+CELLS_AT_ONCE = 2**20
 REASONS = pa.array([None if reason == Reason.USED else reason.text for reason in Reason], pa.string())
 
 
@@ -53,8 +53,9 @@ class Download:
         if limit is not None:
             yield self._piece(self._farthest(flagged_only, limit), numbers)
             return
-        for start in range(0, self.rows.stack.size, ROWS_AT_ONCE):
-            rows = np.arange(start, min(start + ROWS_AT_ONCE, self.rows.stack.size))
+        step = CELLS_AT_ONCE // (len(self.columns) + 10)
+        for start in range(0, self.rows.stack.size, step):
+            rows = np.arange(start, min(start + step, self.rows.stack.size))
             yield self._piece(rows[self._flags(rows)] if flagged_only else rows, numbers)
 
     def _farthest(self, flagged_only: bool, limit: int) -> Ints:

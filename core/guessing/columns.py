@@ -15,7 +15,7 @@ from ..formats import listing, quoted
 from ..importing.names import key
 from ..spec import MOST_GROUPS
 from . import words
-from .stack import Labels, Stack
+from .stack import Labels, Stack, label_key
 
 MOST_LABELS = 3 * MOST_GROUPS  # some may be left out
 EVENTS_PREFIX = "events."  # sets a column of the events apart from one of the same name among the users
@@ -64,8 +64,8 @@ class Column:
     @cached_property
     def counts_rows(self) -> bool:
         """Whether the first values go up by one."""
-        first = self.stack.text(self.name, np.arange(min(self.stack.parts[0].size, 50))).to_pylist()
-        if len(first) < 3 or not all(re.fullmatch("[0-9]{1,18}", cell or "") for cell in first):
+        first = self.stack.first_cells(self.name)
+        if len(first) < 3 or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in first):
             return False
         return bool((np.diff([int(cell) for cell in first]) == 1).all())
 
@@ -84,21 +84,31 @@ class Column:
         return self.is_number and not (words.is_id(self.title) or words.is_date(self.title) or self.is_date)
 
     @cached_property
+    def seen_labels(self) -> tuple[str, ...]:
+        """Its labels as far as the sample shows them, without reading the column. () if they are many."""
+        seen = tuple({label_key(cell): cell for cell in self.sample}.values())
+        if self.is_date or len(seen) > MOST_LABELS:
+            return ()
+        return self.stack.labels(self.name).names if len(seen) == 1 and not self.is_number else seen
+
+    @cached_property
     def labels(self) -> Labels | None:
-        """Its labels, when they are few."""
-        if self.is_date or len({key(cell) for cell in self.sample}) > MOST_LABELS:
-            return None
-        labels = self.stack.labels(self.name)
-        return labels if len(labels.names) <= MOST_LABELS else None
+        """Every row's label, when they are few."""
+        labels = self.stack.labels(self.name) if self.seen_labels else None
+        return labels if labels and len(labels.names) <= MOST_LABELS else None
 
     @property
-    def label_names(self) -> tuple[str, ...]:
-        return self.labels.names if self.labels else ()
+    def own_titles(self) -> list[str]:
+        """What each file that has a header calls it."""
+        parts = (part for part in self.stack.parts if part.table.has_header and self.name in part.columns)
+        return [part.columns[self.name] for part in parts]
 
     @cached_property
     def is_money(self) -> bool:
         has_sign = any(re.search(r"[$£€¥₹₽]", cell) for cell in self.sample)
-        return self.is_measure and not self.is_binary and (has_sign or words.is_money(self.title))
+        return (
+            self.is_measure and not self.is_binary and (has_sign or any(map(words.is_money, self.own_titles)))
+        )
 
 
 class Columns(dict[str, Column]):

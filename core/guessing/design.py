@@ -50,7 +50,7 @@ class Shape:
 
 
 def guess_design(tables: Tables, spec: Spec) -> Shape:
-    design = replace(spec.design, joined=tables.joined)
+    design = replace(spec.design, joined=tables.joined, visitors=None if tables.visitors else spec.visitors)
     given = {role: own for role in ROLES if (own := find_optional(tables.main.values(), getattr(spec, role)))}
     measured = _measured(tables, spec, given)
     free = tables.main.without(*measured, *(own.name for own in given.values()))

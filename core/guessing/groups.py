@@ -35,12 +35,12 @@ def evidence(column: Column) -> int:
     """How many of two things say that this column holds the groups: its name, and its labels."""
     if not column.sample or column.is_date:
         return 0
-    labels = () if column.is_number else column.label_names
+    labels = () if column.is_number else column.seen_labels
     hint = max(map(words.control_score, labels), default=0)
     has_test = any(words.mentions(label, words.TEST) for label in labels)
     is_attribute = words.mentions(column.title, words.ATTRIBUTE | words.USER)
     are_arms = len(labels) <= MOST_GROUPS and (hint == 2 or (hint and has_test and not is_attribute))
-    is_named = words.is_group(column.title) and (column.labels is not None or not column.is_number)
+    is_named = words.is_group(column.title) and (bool(column.seen_labels) or not column.is_number)
     return int(is_named) + int(bool(are_arms) and not words.is_id(column.title))
 
 
@@ -48,7 +48,7 @@ def candidates(free: Sequence[Column]) -> list[Column]:
     """The columns that could hold groups, likeliest first."""
 
     def could_be(column: Column) -> bool:
-        size = len(column.label_names)
+        size = len(column.seen_labels)
         is_code = not column.is_number or (column.is_whole and size <= 5) or _hints(column)
         is_other = words.is_date(column.title) or words.identifies(column.title, words.USER | words.ORDER)
         is_measured = column.is_number and words.mentions(column.title, words.OUTCOME | words.COUNT)
@@ -56,7 +56,7 @@ def candidates(free: Sequence[Column]) -> list[Column]:
         return bool(evidence(column)) or (fits and is_code and not is_other and not is_measured)
 
     found = [column for column in free if could_be(column)]
-    varied = [column for column in found if len(column.label_names) != 1] or found
+    varied = [column for column in found if len(column.seen_labels) != 1] or found
     return sorted(varied, key=lambda column: (-evidence(column), not _hints(column), column.is_number))
 
 
@@ -64,7 +64,7 @@ def _hints(column: Column) -> bool:
     """Weaker evidence: a name such as "promotion", or a "segment" that got "No E-Mail"."""
     if words.is_only(column.title, words.MAYBE_GROUP, words.ID | {"is", "name"}):
         return not _names_experiments(column) or column.is_number
-    has_control = not column.is_number and any(map(words.control_score, column.label_names))
+    has_control = not column.is_number and any(map(words.control_score, column.seen_labels))
     return has_control and words.is_only(column.title, words.vocabulary("segment campaign label"))
 
 

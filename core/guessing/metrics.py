@@ -52,12 +52,15 @@ def definition(metric: Metric) -> tuple[object, ...]:
 def _companions(offers: Offers, primary: Metric) -> list[Metric]:
     if primary.column is None:
         log = offers.of_log()
-        return log if len(log) <= 2 * MOST_ACTIONS else [own for own in log if own.where == primary.where]
+        log = log if len(log) <= 2 * MOST_ACTIONS else [own for own in log if own.where == primary.where]
+        return [own for own in log if own.total == "count" or not _is_universal(offers, own)]
     column = offers.shape.tables.find(primary.column)
     if offers.label(primary):
         return offers.in_rows(column)
-    is_amount = column.is_money and offers.is_of_orders(column) and not primary.denominator
-    return offers.of_amount(column) if is_amount and not primary.where else []
+    if not offers.is_amount(column) or primary.denominator:
+        return []
+    found = offers.of_amount(column)
+    return found if primary.where in (own.where for own in found) else []
 
 
 def settle(offers: Offers, metric: Metric) -> Metric:

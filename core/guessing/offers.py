@@ -51,7 +51,7 @@ class Offers:
     def _labelled(self, known: frozenset[str]) -> Column | None:
         free = self.outcomes.without(*self.shape.taken)
         named = (own for own in free if words.is_only(own.title, known, words.ID | {"name", "type"}))
-        return next((own for own in named if own.label_names and not own.is_number), None)
+        return next((own for own in named if own.seen_labels and not own.is_number), None)
 
     @cached_property
     def metric_names(self) -> Column | None:
@@ -65,7 +65,7 @@ class Offers:
             return None
         if named := self._labelled(ACTION):
             return named
-        texts = [own for own in self.outcomes.without(*self.shape.taken) if len(own.label_names) > 1]
+        texts = [own for own in self.outcomes.without(*self.shape.taken) if len(own.seen_labels) > 1]
         texts = [own for own in texts if not words.mentions(own.title, words.ATTRIBUTE)]
         return texts[0] if len(texts) == 1 and not self.measures else None
 
@@ -85,6 +85,11 @@ class Offers:
         if column is None:
             return not self.shape.tables.value
         return self.shape.tables.is_event(column) or self.has_visitors or self.is_left_joined(column)
+
+    def is_amount(self, column: Column) -> bool:
+        """Whether the column says how much each order or event was worth."""
+        is_plain = not (column.is_binary or self.metric_names or is_attribute(column))
+        return is_plain and self.is_of_orders(column)
 
     def of_amount(self, column: Column) -> list[Metric]:
         """Revenue per user, conversion, orders per user and order value."""
@@ -123,11 +128,11 @@ class Offers:
         def rank(column: Column) -> tuple[bool, ...]:
             return is_attribute(column), column.name not in self.outcomes, not is_outcome(column)
 
-        found = []
+        found: list[Metric] = []
         last_first = self.measures[::-1]  # outcomes tend to follow attributes
         for column in sorted(last_first, key=rank):
             if column is not self.trials:
-                is_amount = column.is_money and self.is_of_orders(column)
+                is_amount = self.is_amount(column) and not any(own.total == "any" for own in found)
                 found += self.in_rows(column) or (
                     self.of_amount(column) if is_amount else [Metric(column.name)]
                 )
@@ -142,27 +147,42 @@ class Offers:
 
     def name(self, metric: Metric) -> str:
         tables, label = self.shape.tables, self.label(metric)
+        if metric.column is None and tables.value:
+            is_of_files = self.shape.design.layout == "file-per-group"
+            return tables.find(tables.value).own_titles[0] if is_of_files and self._is_headed else "value"
         column = None if metric.column is None else tables.find(metric.column)
-        if column is None and tables.value:
-            return "value"
         thing = label or (_plain_title(column) if column else "events")
-        is_amount = not label and (
-            column.is_money if column else bool(self.outcomes.order_id() or self.has_visitors)
-        )
+        is_amount = column is not None and self.is_amount(column)
+        if column is None or label:
+            is_sale = not label and bool(self.outcomes.order_id() or self.has_visitors)
+        else:
+            is_sale = is_amount and words.is_takings(column.title) and not self.actions
         if metric.denominator and not (self.trials and metric.denominator == self.trials.name):
             return f"{thing} per {tables.find(metric.denominator).title}"
         if metric.total == "any":
             is_flag = column is not None and column.is_binary and not label
-            return "conversion" if is_amount else thing if is_flag else f"users with {thing}"
+            return "conversion" if is_sale else thing if is_flag else f"users with {thing}"
         if metric.total == "count":
-            return "orders per user" if is_amount else f"{thing} per user"
+            return (
+                "orders per user"
+                if is_sale
+                else f"{thing} events per user"
+                if column or label
+                else "events per user"
+            )
+        if is_sale and sum(words.is_takings(own.title) for own in self.measures) == 1:
+            thing = "revenue"
         if metric.denominator or (
             self.is_of_orders(column) and metric.per == "unit" and not self.metric_names
         ):
             return f"{thing} per user"
-        return (
-            "order value" if is_amount and self.is_of_orders(column) and not metric.blanks_as_zero else thing
-        )
+        if is_amount and not metric.blanks_as_zero:
+            return "order value" if thing == "revenue" else f"{thing} per {'order' if is_sale else 'event'}"
+        return thing
+
+    @property
+    def _is_headed(self) -> bool:
+        return all(part.table.has_header for part in self.shape.tables.main.stack.parts)
 
     def called(self, choice: object) -> Metric | None:
         """The offered metric with this name, or about this action."""
@@ -175,8 +195,7 @@ class Offers:
 
 def _plain_title(column: Column) -> str:
     """The name, unless there is none, or files head the column differently, as with "control" and "test"."""
-    parts = [part for part in column.stack.parts if part.table.has_header and column.name in part.columns]
-    return column.title if len({key(part.columns[column.name]) for part in parts}) == 1 else "value"
+    return column.title if len(set(map(key, column.own_titles))) == 1 else "value"
 
 
 def is_attribute(column: Column) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,8 @@ from ..importing.names import key
 from .words import natural_order
 
 Moments = NDArray[np.datetime64]
+KEPT_NUMBERS = 2  # columns; a metric reads its own several times, and then has its sample
+FIRST_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,11 @@ def label_key(label: object) -> str:
     return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", key(str(label)))
 
 
+def has_times(moments: Moments) -> bool:
+    some = moments[:: len(moments) // 10_000 + 1]
+    return bool((some > some.astype("datetime64[D]")).any())
+
+
 def one_id_type(ids: Sequence[pa.Array]) -> list[pa.Array]:
     """So that 123 and "123" are the same id."""
     return list(ids) if len({own.type for own in ids}) == 1 else [own.cast(pa.string()) for own in ids]
@@ -64,6 +72,8 @@ class Stack:
         self.starts = np.cumsum([0, *(part.size for part in parts)])
         self.size = int(self.starts[-1])
         self._labels: dict[str, Labels] = {}
+        self._moments: dict[str, Moments] = {}
+        self._numbers: dict[str, Amounts] = {}
 
     def _having(self, name: str) -> Iterator[tuple[Table, str]]:
         return ((part.table, part.columns[name]) for part in self.parts if name in part.columns)
@@ -84,20 +94,33 @@ class Stack:
     def profiles(self, name: str) -> list[Profile]:
         return [table.profile(own) for table, own in self._having(name)]
 
+    @cached_property
+    def _head(self) -> pa.Table:
+        return self.parts[0].table.preview(FIRST_ROWS)
+
+    def first_cells(self, name: str) -> list[str]:
+        own = self.parts[0].columns.get(name)
+        return [] if own is None else [str(cell) for cell in self._head[own].to_pylist()]
+
     def numbers(self, name: str) -> Amounts:
-        read = [table.numbers(own) for table, own in self._having(name)]
-        return Amounts(
-            self._gathered(name, (own.values.to_numpy(zero_copy_only=False) for own in read), np.nan),
-            self._gathered(name, (own.unreadable for own in read), False),
-            frozenset(own.mark for own in read if own.mark),
-            frozenset().union(*(own.signs for own in read)),
-        )
+        if (found := self._numbers.get(name)) is None:
+            read = [table.numbers(own) for table, own in self._having(name)]
+            found = Amounts(
+                self._gathered(name, (own.values.to_numpy(zero_copy_only=False) for own in read), np.nan),
+                self._gathered(name, (own.unreadable for own in read), False),
+                frozenset(own.mark for own in read if own.mark),
+                frozenset().union(*(own.signs for own in read)),
+            )
+            self._numbers = dict([*self._numbers.items(), (name, found)][-KEPT_NUMBERS:])
+        return found
 
     def moments(self, name: str) -> Moments:
         def read(table: Table, own: str) -> Moments:
             return table.moments(own).to_numpy(zero_copy_only=False)
 
-        return self._each(name, read, np.datetime64("NaT", "us"))
+        if name not in self._moments:
+            self._moments[name] = self._each(name, read, np.datetime64("NaT", "us"))
+        return self._moments[name]
 
     def is_blank(self, name: str) -> Flags:
         return self._each(name, lambda table, own: table.is_blank(own), True)

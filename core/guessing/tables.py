@@ -45,7 +45,7 @@ class Tables:
 
 
 def arrange(source: Source, design: Design, events: Source | None, visitors: Source | None) -> Tables:
-    if sum(own is not None for own in (events, visitors, design.visitors)) > 1:
+    if events and (visitors or design.visitors):
         raise InputError("Give the assigned users with their events, or buyers with visitors, but only one.")
     own = source.tables(design.reading)
     joined = design.joined
@@ -53,9 +53,9 @@ def arrange(source: Source, design: Design, events: Source | None, visitors: Sou
         others = second.tables(design.reading)
         read, joined = own + others, "events" if events else "visitors"
         first, other = _stacked(_data_sheets(own, design.sheet)), _stacked(_data_sheets(others, None))
-    elif joined != "none" and design.sheet is None and (pair := _pair(own, design)):
+    elif joined != "none" and design.sheet is None and not design.visitors and (pair := _pair(own, design)):
         read, (first, other, joined) = own, pair
-    elif joined in ("events", "visitors"):
+    elif joined == "events" or (joined == "visitors" and not design.visitors):
         raise InputError(f"This analysis also needs a table of {joined}. Give both files, or use --{joined}.")
     else:
         if design.sheet is not None and not any(table.sheet for table in own):
@@ -83,7 +83,12 @@ def with_own_columns(tables: Tables, chosen: Sequence[str]) -> Tables:
     if len(stack.parts) > 1:
         parts = [part(*own) for own in zip(stack.parts, chosen, strict=True)]
     else:
-        parts = [replace(part(stack.parts[0], name), size=height(stack, name), group=name) for name in chosen]
+        users = [height(stack, name) for name in others if words.is_user(name)]  # whose blanks are their own
+        sizes = [max([height(stack, name), *users]) for name in chosen]
+        parts = [
+            replace(part(stack.parts[0], name), size=size, group=name)
+            for name, size in zip(chosen, sizes, strict=True)
+        ]
     return replace(tables, main=Columns(Stack(parts)), value=value)
 
 
@@ -127,8 +132,9 @@ def _set_apart(events: Columns, users: Columns) -> Columns:
 def _data_sheets(tables: Sequence[Table], wanted: str | None) -> list[Table]:
     books: list[list[Table]] = []
     for table in tables:
-        is_same_book = books and table.sheet is not None and books[-1][-1].file == table.file
-        books[-1].append(table) if is_same_book else books.append([table])
+        if not (books and table.sheet is not None and books[-1][-1].file == table.file):
+            books.append([])
+        books[-1].append(table)
     return [table for book in books for table in _sheets_of(book, wanted)]
 
 
@@ -173,7 +179,7 @@ def _pair(tables: Sequence[Table], design: Design) -> tuple[Columns, Columns, Jo
             return None
     if design.joined == "events" or (keys and _has_groups(first, design)):
         return first, other, "events"
-    if keys and any(len(own.label_names) > 1 and not own.is_number for own in first.without(*other)):
+    if keys and any(len(own.seen_labels) > 1 and not own.is_number for own in first.without(*other)):
         raise Question(
             f"The two tables have different columns, and the same users in {quoted(keys[0].name)}. "
             "What are they?",
@@ -186,7 +192,7 @@ def _pair(tables: Sequence[Table], design: Design) -> tuple[Columns, Columns, Jo
 def _has_groups(columns: Columns, design: Design) -> bool:
     if is_given(design.group) and isinstance(design.group, str) and not design.group.isdecimal():
         return look_up(columns.values(), design.group) is not None
-    return any(groups.evidence(own) and len(own.label_names) > 1 for own in columns.values())
+    return any(groups.evidence(own) and len(own.seen_labels) > 1 for own in columns.values())
 
 
 def headcount(columns: Columns) -> Column | None:
@@ -198,12 +204,12 @@ def headcount(columns: Columns) -> Column | None:
 
 
 def user_columns(users: Columns, events: Columns, design: Design) -> tuple[Column, Column] | None:
-    """The column of each table that they are joined by, where the names make that plain."""
+    """The column of each table that they are joined by, where names or values make that plain."""
 
     def candidates(columns: Columns, choice: str | None) -> list[Column]:
         if is_given(choice) and (chosen := look_up(columns.values(), choice or "")):
             return [chosen]
-        found = [own for own in columns.values() if words.is_id(own.title) or own.labels is None]
+        found = [own for own in columns.values() if words.is_id(own.title) or not own.seen_labels]
         return [own for own in found if not (own.is_measure or own.is_date or groups.evidence(own))]
 
     pairs = [(a, b) for a in candidates(users, design.unit) for b in candidates(events, design.events_unit)]
@@ -217,11 +223,13 @@ def user_columns(users: Columns, events: Columns, design: Design) -> tuple[Colum
         [pair for pair in alike if pair in named],
         [(a, b) for a, b in named if words.is_user(a.title) or words.words(a.title) == ["id"]],
         alike,
-        [(a, b) for a, b in pairs if _share_found(b, a) > 0.5 and not words.identifies(b.title, words.ORDER)],
     ):
         if len(found) == 1:
             return found[0]
-    return None
+    found = [
+        (a, b) for a, b in pairs if not words.identifies(b.title, words.ORDER) and _share_found(b, a) > 0.5
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _share_found(column: Column, among: Column) -> float:

@@ -30,8 +30,13 @@ def is_summary(columns: Columns, group: str | None, group_codes: Ints) -> bool:
     if columns.stack.size > MOST_ROWS or any(map(words.is_user, columns)) or columns.order_id():
         return False
     keys = [own for own in columns.without(group) if not own.is_measure and not words.is_id(own.title)]
-    keys = [own for own in keys if own.is_date or own.labels]
-    return is_one_row_each(keys, group_codes)
+    dates = [own for own in keys if own.is_date and not any(map(_has_time, own.sample))]
+    labels = [own for own in keys if 0 < 2 * len(own.seen_labels) <= columns.stack.size]
+    return is_one_row_each(dates + labels, group_codes)
+
+
+def _has_time(cell: str) -> bool:
+    return ":" in cell.replace("00:00:00", "").replace("00:00", "") or (cell.isdecimal() and len(cell) >= 10)
 
 
 def guess_count(

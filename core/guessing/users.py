@@ -15,6 +15,7 @@ from .columns import Column
 
 SAMPLED_ROWS = 100_000
 FEWEST_REPEATS = 10  # that many stay within their groups by chance once in a thousand times
+FEWEST_VALUES = 3  # a group; so few describe the group itself
 SURELY_USERS = 8  # values a group; fewer might be the creatives of a campaign
 MIXED_SHARE = 0.1
 
@@ -25,9 +26,12 @@ def guess_unit(free: Sequence[Column], group_codes: Ints, measures: int) -> Colu
     if named := [own for own in free if words.is_user(own.title) and not _is_attribute(own)]:
         return min(named, key=lambda own: not words.mentions(own.title, "user visitor"))
     free = [own for own in free if not words.identifies(own.title, words.ORDER) and not own.is_binary]
-    could_be = [own for own in free if not own.is_number or (own.is_whole and not own.is_measure)]
-    if measures > 1:
-        could_be += [own for own in free if own.is_measure and own.is_whole and _has_serial_numbers(own)]
+    varied = [own for own in free if len(own.sample) > 2 * FEWEST_VALUES or words.is_id(own.title)]
+    could_be = [own for own in varied if not own.is_number or (own.is_whole and not own.is_measure)]
+    if measures > 1:  # ids come among the first columns
+        could_be += [own for own in varied if own.is_measure and own.is_whole and _has_serial_numbers(own)][
+            :3
+        ]
     found = {own: count for own in could_be if (count := _nested_values(own, group_codes))}
     if not found:
         return next((own for own in free if _is_plain_id(own) and _is_unique(own, group_codes)), None)
@@ -93,7 +97,7 @@ def _nested_values(column: Column, group_codes: Ints) -> float:
         return per_group if repeats and is_nested and (per_group >= 2 or len(values) < FEWEST_REPEATS) else 0
     # In a lopsided test, the repeats of any column fall into the large group.
     chance = float(((np.bincount(groups) / len(groups)) ** 2).sum()) ** repeats
-    is_evident = group_count > 1 and per_group > 3 and chance <= 0.5**FEWEST_REPEATS
+    is_evident = group_count > 1 and per_group > FEWEST_VALUES and chance <= 0.5**FEWEST_REPEATS
     return per_group if is_nested and is_evident else 0
 
 

@@ -102,6 +102,11 @@ def is_money(name: str) -> bool:
     return not is_other and (mentions(name, MONEY) or is_only(name, ORDER, vocabulary("value total")))
 
 
+def is_takings(name: str) -> bool:
+    """Whether an amount of this name is what users paid, and no refund or cost."""
+    return is_only(name, MONEY | vocabulary("value total"), ORDER | NEUTRAL | vocabulary("item in"))
+
+
 def is_group(name: str) -> bool:
     """True of "test_group", but not of "age_group" or "app_version"."""
     return is_only(name, GROUP, MAYBE_GROUP | ID | vocabulary("name is user a b type label"))

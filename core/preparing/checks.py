@@ -178,7 +178,7 @@ def _of_rows(cohort: Cohort) -> Iterator[Notice]:
         if not rows.reasons.any():
             continue
         found = np.bincount(rows.reasons, rows.counts, len(Reason))
-        for reason in (Reason.NO_GROUP, Reason.USER_NOT_ASSIGNED, *expected):
+        for reason in (Reason.NO_GROUP, Reason.NO_USER_TO_JOIN_BY, Reason.USER_NOT_ASSIGNED, *expected):
             if count := int(found[reason]):
                 is_expected = reason in expected and (
                     reason != Reason.BEFORE_THE_USER_JOINED or count < found[0]
@@ -195,6 +195,8 @@ def _of_rows(cohort: Cohort) -> Iterator[Notice]:
         yield Notice.of(
             "unfiltered_visitors", Gravity.CAUTION, columns=tuple(dict.fromkeys(cohort.visitors.unfiltered))
         )
+    if design.visitors:
+        yield Notice.of("typed_visitors", Gravity.DETAIL, totals=design.visitors)
     if cohort.visitors and not cohort.shape.column("unit"):
         yield Notice.of("rows_as_buyers", Gravity.DETAIL)
     if design.columns and design.layout == "file-per-group" and len(set(design.columns)) > 1:

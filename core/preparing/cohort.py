@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from .events import join_events, keep_in_time
 from .filtering import is_of_orders, passing
 from .repeats import Repeats, settle_repeats
 from .rows import Reason, Rows
-from .users import Codes, Members, are_all_different, code_ids, find_members
+from .users import Codes, Members, code_ids, find_members
 from .visitors import Visitors, read_visitors
 
 
@@ -48,6 +49,7 @@ class Cohort:
     removals: tuple[Removal, ...]
     repeats: Repeats | None  # None without a user column
     anonymous: int
+    last_totals: dict[object, Any] = field(default_factory=dict)  # which an amount's metrics share
 
     @cached_property
     def design(self) -> Design:
@@ -97,14 +99,7 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     assigned &= main.groups >= 0
     main = replace(main, moments=stack.moments(date.name) if date else None)
     visitors = read_visitors(shape, labels, names)
-    members, codes = Members(positions(assigned), main.moments), None
-    if unit and (shape.tables.events or not are_all_different(unit)):
-        codes = code_ids([own for own in (unit, shape.column("events_unit")) if own], main.groups)
-        main = replace(main, owners=np.where(assigned, np.arange(stack.size, dtype=np.int32), np.int32(-1)))
-        # Totals of visitors include the shared ones, most of whom cannot be known.
-        keep = True if visitors and design.keep_shared_users is None else design.keep_shared_users
-        members = find_members(main, codes.by_table[0], assigned, len(names), keep, bool(shape.tables.events))
-    events = join_events(shape, main, members, codes) if codes and shape.tables.events else None
+    main, members, codes, events = _with_users(shape, main, assigned, len(names), visitors is not None)
     if event_date and not events:
         main = replace(main, moments=stack.moments(event_date.name))
     outcomes = events or main
@@ -121,6 +116,29 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     return Cohort(
         shape, tuple(labels), tuple(names), main, members, events, visitors, removals, repeats, anonymous
     )
+
+
+def _with_users(
+    shape: Shape, main: Rows, assigned: Flags, size: int, has_visitors: bool
+) -> tuple[Rows, Members, Codes | None, Rows | None]:
+    unit, is_joined = shape.column("unit"), shape.tables.events is not None
+    if unit is None:
+        return main, Members(positions(assigned), main.moments), None, None
+    ids = main.stack.ids(unit.name)
+    codes = code_ids(unit, ids, main.groups)
+    if is_joined:
+        lacks_id = codes.of_rows < 0 if codes else ids.is_null().to_numpy()
+        main.leave_out(lacks_id, Reason.NO_USER_TO_JOIN_BY)
+        assigned = assigned & ~lacks_id
+    if codes:
+        main = replace(main, owners=np.where(assigned, np.arange(len(ids), dtype=np.int32), np.int32(-1)))
+        keep = shape.design.keep_shared_users
+        # Totals of visitors include the shared ones, most of whom cannot be known.
+        keep = True if has_visitors and keep is None else keep
+        members = find_members(main, codes.of_rows, assigned, size, keep, once=is_joined)
+    else:
+        members = Members(positions(assigned), main.moments)
+    return main, members, codes, join_events(shape, main, ids, members, codes) if is_joined else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,7 +218,7 @@ def _removals(
     def users(chosen: Flags) -> Ints:
         if codes is None:
             return np.array(main.by_group(chosen, size))
-        ids = (codes.by_table[0][chosen & (main.groups == group)] for group in range(size))
+        ids = (codes.of_rows[chosen & (main.groups == group)] for group in range(size))
         return np.array(
             [np.count_nonzero(np.bincount(own[own >= 0])) + np.count_nonzero(own < 0) for own in ids]
         )

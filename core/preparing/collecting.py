@@ -8,6 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
+from ..importing import release_memory
 from .expressions import Frame
 
 
@@ -22,6 +23,7 @@ def frame(**columns: Any) -> Frame:
 
 def collect(result: Frame) -> dict[str, NDArray[Any]]:
     table = result.collect().to_native()
+    release_memory()  # the hash tables of a join or a grouping are larger than its result
     return {name: table[name].to_numpy() for name in table.column_names}
 
 

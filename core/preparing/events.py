@@ -1,27 +1,32 @@
 """Gives each event its user, and leaves out those that fall outside the user's time in the test."""
 
 import numpy as np
+import pyarrow as pa
 
 from ..arrays import Ints
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..guessing.design import Shape
-from ..guessing.stack import Moments
+from ..guessing.stack import Moments, has_times, one_id_type
 from . import expressions
 from .collecting import collect, frame, positions
 from .rows import Reason, Rows
 from .users import Codes, Members
 
 
-def join_events(shape: Shape, main: Rows, members: Members, codes: Codes) -> Rows:
+def join_events(
+    shape: Shape, main: Rows, ids: pa.ChunkedArray, members: Members, codes: Codes | None
+) -> Rows:
     unit, dated_by = shape.column("events_unit"), shape.column("event_date")
     assert unit is not None
-    stack, (of_users, of_events) = unit.stack, codes.by_table
-    is_known = np.zeros(codes.size + 1, bool)
-    is_known[of_users] = True
-    is_known[-1] = False  # the code of a row without an id
-    is_known = is_known[of_events]
-    if not is_known.any():
+    stack = unit.stack
+    # Every id of the assignment, once, with the row that stands for its user or -1.
+    owner_of = np.full(len(codes.ids if codes else ids), -1, np.int32)
+    owner_of[codes.of_rows[members.rows] if codes else members.rows] = members.rows
+    of_users, of_events = one_id_type([codes.ids if codes else ids, stack.ids(unit.name)])
+    numbered = frame(user=of_events, row=np.arange(stack.size, dtype=np.int32))
+    found = collect(expressions.with_their_users(numbered, frame(user=of_users, owner=owner_of)))
+    if not len(found["row"]):
         own, other = (
             listing(column.sample, 3) for column in (unit, shape.tables.find(str(shape.design.unit)))
         )
@@ -29,15 +34,13 @@ def join_events(shape: Shape, main: Rows, members: Members, codes: Codes) -> Row
             f"No event belongs to an assigned user: {quoted(unit.name)} holds ids such as {own}, "
             f"and {quoted(str(shape.design.unit))} such as {other}."
         )
-    known = positions(is_known)
-    users = frame(user=of_users[members.rows], owner=members.rows)
-    found = collect(expressions.with_their_users(frame(user=of_events[known], row=known), users).drop("user"))
-    owners = np.full(stack.size, -1, np.int32)
-    owners[found["row"]] = found["owner"]
+    owners, reasons = (
+        np.full(stack.size, -1, np.int32),
+        np.full(stack.size, Reason.USER_NOT_ASSIGNED, np.int8),
+    )
+    owners[found["row"]], reasons[found["row"]] = found["owner"], Reason.USED
     groups = np.where(owners < 0, np.int8(-1), main.groups[owners])
-    moments = stack.moments(dated_by.name) if dated_by else None
-    events = Rows(stack, groups, np.zeros(stack.size, np.int8), owners, moments=moments)
-    events.leave_out(~is_known, Reason.USER_NOT_ASSIGNED)
+    events = Rows(stack, groups, reasons, owners, moments=stack.moments(dated_by.name) if dated_by else None)
     events.leave_out(owners < 0, Reason.USER_LEFT_OUT)
     return events
 
@@ -52,8 +55,3 @@ def keep_in_time(events: Rows, joined: Moments, window_days: int | None) -> None
     events.leave_out(rows[found["is_early"]], Reason.BEFORE_THE_USER_JOINED)
     if window_days is not None:
         events.leave_out(rows[found["is_late"]], Reason.AFTER_THE_WINDOW)
-
-
-def has_times(moments: Moments) -> bool:
-    some = moments[:: len(moments) // 10_000 + 1]
-    return bool((some > some.astype("datetime64[D]")).any())

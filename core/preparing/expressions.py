@@ -33,7 +33,7 @@ def memberships(rows: Frame) -> Frame:
 
 
 def with_their_users(events: Frame, users: Frame) -> Frame:
-    return events.join(users, on="user", how="inner")
+    return events.join(users, on="user", how="inner").drop("user")
 
 
 def timing(window_days: int | None, by_day: bool) -> list[nw.Expr]:

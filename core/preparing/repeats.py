@@ -1,16 +1,19 @@
 """Rows that repeat an earlier one of the same user exactly, as a bad join or a double export makes them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..arrays import Ints
-from ..errors import Question
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError, Question
 from ..formats import counted, listed
 from ..guessing import words
 from ..guessing.columns import Columns
+from ..guessing.stack import has_times
 from .collecting import dense_codes, positions
-from .events import has_times
 from .rows import Reason, Rows
 from .splits import ALPHA, p_independent
 
@@ -51,8 +54,12 @@ def settle_repeats(
 def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
     """Column by column, the most varied first, so that few rows are left for the others."""
     left = positions(rows.reasons == Reason.USED)
+    others = sorted(columns.without(*known), key=lambda own: -len(own.sample))
+    for column in [own for own in others if own.is_measure][:1]:
+        with suppress(InputError):
+            left = left[_may_repeat(rows.owners_of(left), rows.stack.numbers(column.name).values[left])]
     keys = rows.owners_of(left)
-    for column in sorted(columns.without(*known), key=lambda own: -len(own.sample)):
+    for column in others:
         is_repeated = np.bincount(keys)[keys] > 1
         left, keys = left[is_repeated], keys[is_repeated]
         if not len(left):
@@ -60,3 +67,11 @@ def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
         cells = dense_codes(rows.stack.text(column.name, left))
         keys = dense_codes(keys.astype(np.int64) * len(left) + cells)
     return np.delete(left, np.unique(keys, return_index=True)[1])
+
+
+def _may_repeat(owners: Ints, values: Floats) -> Flags:
+    """Equal rows have equal sums, and sorting numbers is far quicker than comparing cells."""
+    sums = owners * np.pi + np.nan_to_num(values)
+    ordered = np.sort(sums)
+    repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
+    return np.asarray(pc.is_in(sums, repeated))

@@ -28,10 +28,11 @@ class Reason(IntEnum):
     USER_LEFT_OUT = 7
     BEFORE_THE_USER_JOINED = 8
     AFTER_THE_WINDOW = 9
-    NOT_OF_THIS_METRIC = 10
-    TOTAL_OF_THE_ROWS_ABOVE = 11
-    MISSING = 12
-    UNREADABLE = 13
+    NO_USER_TO_JOIN_BY = 10
+    NOT_OF_THIS_METRIC = 11
+    TOTAL_OF_THE_ROWS_ABOVE = 12
+    MISSING = 13
+    UNREADABLE = 14
 
     @property
     def text(self) -> str:

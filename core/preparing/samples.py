@@ -89,7 +89,8 @@ def _each(
     if rows_are == "users":
         is_of_orders = cohort.shape.tables.main.order_id() and is_money
         return "order" if is_of_orders else None if has_units else "user"
-    return {"orders": "order", "days": "day", None: None}[rows_are]
+    has_ids = is_given(cohort.design.unit) or cohort.shape.tables.main.order_id() or cohort.visitors
+    return "day" if rows_are == "days" else "order" if rows_are == "orders" and has_ids else None
 
 
 def _filled(values: Floats) -> Floats:
@@ -162,7 +163,10 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
     size = cohort.main.stack.size
     reasons, sums = np.zeros(size, np.int8), []
     for own in found:
-        summed = totals(own.rows, own.amounts.values, own.used)
+        key = own.column, metric.where, len(found) > 1 and metric
+        if (summed := cohort.last_totals.get(key)) is None:
+            cohort.last_totals.clear()
+            summed = cohort.last_totals[key] = totals(own.rows, own.amounts.values, own.used)
         sums.append(by_owner(summed, metric.total if own is found[0] else "sum", size))
         # A user is unknown, not zero, when the only rows they have give no value.
         lacking = np.full(

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..arrays import Flags, Ints
 from ..guessing.columns import Column
-from ..guessing.stack import Moments, one_id_type
+from ..guessing.stack import Moments
 from . import expressions
 from .collecting import collect, frame, positions
 from .rows import Reason, Rows
@@ -20,11 +20,9 @@ COMMONEST = 20  # a stand-in for "no user" is among so many of the commonest ids
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """A code from 0 for each row's id, the same in every table; -1 for a row without one."""
-
-    by_table: list[Ints]
-    size: int
-    anonymous: int  # rows of the first table whose id stands for nobody, such as "guest"
+    of_rows: Ints  # a place in `ids`; -1 for a row without one
+    ids: pa.Array
+    anonymous: int  # the rows whose id stands for nobody, such as "guest"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,30 +38,27 @@ class Members:
     has_repeats: bool = False  # whether a user has several rows
 
 
-def are_all_different(column: Column) -> bool:
-    """A quick answer for whole numbers, which spares most tables the coding of their ids."""
-    ids = column.stack.ids(column.name)
-    if not pa.types.is_integer(ids.type):
-        return False
-    ordered = np.sort(ids.drop_null().to_numpy())
-    return not (ordered[1:] == ordered[:-1]).any()
-
-
-def code_ids(columns: list[Column], groups: Ints) -> Codes:
-    ids = one_id_type([column.stack.ids(column.name) for column in columns])
-    coded = pa.chunked_array([chunk for own in ids for chunk in own.chunks], ids[0].type).dictionary_encode()
-    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
+def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None:
+    """None when no id occurs twice, which spares most tables the search for their users."""
+    if pa.types.is_integer(ids.type):
+        ordered = np.sort(ids.drop_null().to_numpy())
+        if not (ordered[1:] == ordered[:-1]).any():
+            return None
+    coded = ids.dictionary_encode()
     known = coded.chunks[-1].dictionary
-    by_table = np.split(codes, np.cumsum([len(own) for own in ids])[:-1])
-    first = by_table[0]
-    rows_of = np.bincount(first + 1)[1:]
-    anonymous = 0
-    for code in np.argsort(-rows_of[repeated := np.flatnonzero(rows_of > 1)], kind="stable")[:COMMONEST]:
-        user = int(repeated[code])
-        if _is_no_user(str(known[user].as_py()), columns[0], groups[first == user]):
+    if len(known) == len(ids) - ids.null_count:
+        return None
+    codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
+    rows_of = np.bincount(codes + 1)[1:]
+    repeated, anonymous = np.flatnonzero(rows_of > 1), 0
+    for user in repeated[np.argsort(-rows_of[repeated], kind="stable")[:COMMONEST]]:
+        text = str(known[user].as_py())
+        if not re.search("[1-9]", text.removeprefix("-1")) and _is_no_user(
+            text, column, groups[codes == user]
+        ):
             anonymous += int(rows_of[user])
             codes[codes == user] = -1
-    return Codes(by_table, len(known), anonymous)
+    return Codes(codes, known, anonymous)
 
 
 def _is_no_user(text: str, column: Column, groups: Ints) -> bool:
@@ -86,8 +81,7 @@ def find_members(
     chosen = positions(assigned & (codes >= 0))
     dated = {} if rows.moments is None else {"moment": rows.moments[chosen]}
     found: dict[str, Any] = {"user": codes[chosen], "group": rows.groups[chosen], "row": chosen, **dated}
-    if np.bincount(found["user"], minlength=1).max() > 1:
-        found = collect(expressions.memberships(frame(**found)))
+    found = collect(expressions.memberships(frame(**found)))
     users, groups = found["user"], found["group"]
     is_shared = np.bincount(users)[users] > 1
     shared, sizes = (np.bincount(own, minlength=size) for own in (groups[is_shared], groups))

@@ -65,7 +65,7 @@ def read_visitors(shape: Shape, labels: list[str], names: list[str]) -> Visitors
 def _group_codes(columns: Columns, labels: list[str], names: list[str]) -> tuple[Column, Ints]:
     """The column that has every group's label, and each row's place among the groups."""
     for column in sorted(columns.values(), key=lambda own: -groups.evidence(own)):
-        found = [label_key(label) for label in column.label_names]
+        found = [label_key(label) for label in (column.labels.names if column.labels else ())]
         for spelled in (labels, names):
             places = {label_key(label): place for place, label in enumerate(spelled)}
             if column.labels and places.keys() <= set(found):

@@ -95,6 +95,7 @@ def repeated_rows(rows: int, dropped: bool) -> str:
 def rows_left_out(rows: int, reason: str, days: int | None) -> str:
     what = {
         "no group": "Rows without a group",
+        "no user to join by": "Assignments without a user's id",
         "group left out": "Rows with other labels than those of these groups",
         "user not assigned": "Events of users who are not among those assigned",
         "before the user joined": "Events from before their user joined the test",
@@ -118,6 +119,11 @@ def unfiltered_visitors(columns: Sequence[str]) -> str:
     return (
         f"Filtering on {listed(columns)} removes orders only. The totals of visitors stay as they were given."
     )
+
+
+@words
+def typed_visitors(totals: Sequence[int]) -> str:
+    return f"The visitors were typed in: {_sizes(totals)}. They must cover the same days as the orders."
 
 
 @words
