@@ -1,7 +1,7 @@
 """The Python interface for plain lists and arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,9 @@ from .outliers.cautions import recipe_cautions
 from .outliers.recipe import Recipe
 from .outliers.suggest import suggest
 from .outliers.treatment import fit_groups
+from .present.answer import answer
 from .present.notices import sentences
+from .report.results import MetricResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,17 @@ class Treated:
     upper: float
     missing: int
     notices: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class WordedComparison(Comparison):
+    """A comparison that prints as its sentence."""
+
+    sentence: str = field(compare=False)
+    notices: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return self.sentence
 
 
 def treat(values: ArrayLike, recipe: Recipe | None = None) -> Treated:
@@ -50,18 +63,20 @@ def treat(values: ArrayLike, recipe: Recipe | None = None) -> Treated:
     )
 
 
-def compare(control: ArrayLike, test: ArrayLike, recipe: Recipe | None = None, **settings: Any) -> Comparison:
+def compare(
+    control: ArrayLike, test: ArrayLike, recipe: Recipe | None = None, **settings: Any
+) -> WordedComparison:
     """Raw and treated effects, with fences refitted in every resample. Keywords are those of `Settings`."""
-    return _only(analyze(Experiment.of(control, test), recipe and _checked(recipe), Settings(**settings)))
+    return _worded(analyze(Experiment.of(control, test), recipe and _checked(recipe), Settings(**settings)))
 
 
 def compare_recipes(
     control: ArrayLike, test: ArrayLike, recipes: Sequence[Recipe] | None = None, **settings: Any
-) -> list[Comparison]:
+) -> list[WordedComparison]:
     """One comparison for each recipe, from shared draws; by default the sensible recipes for this data."""
     experiment = Experiment.of(control, test)
     chosen = sensible_recipes(experiment) if recipes is None else [_checked(recipe) for recipe in recipes]
-    return [_only(analysis) for analysis in analyze_recipes(experiment, chosen, Settings(**settings))]
+    return [_worded(analysis) for analysis in analyze_recipes(experiment, chosen, Settings(**settings))]
 
 
 def _checked(recipe: Recipe) -> Recipe:
@@ -70,6 +85,10 @@ def _checked(recipe: Recipe) -> Recipe:
     return recipe
 
 
-def _only(analysis: Analysis) -> Comparison:
+def _worded(analysis: Analysis) -> WordedComparison:
     notices = (*split_notices(analysis.experiment, analysis.settings), *analysis.notices)
-    return replace(analysis.comparisons[0], notices=sentences(notices))
+    words: dict[str, Any] = {
+        "sentence": str(answer(MetricResult.of(analysis), 0)),
+        "notices": sentences(notices),
+    }
+    return WordedComparison(**vars(analysis.comparisons[0]) | words)

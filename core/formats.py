@@ -12,7 +12,12 @@ def kept(value: float) -> float:
     return float(f"{value:.{KEPT_DIGITS}g}") + 0.0
 
 
-def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
+def in_words(value: float) -> bool:
+    """Whether `number` writes it in millions, billions or trillions."""
+    return 1e7 <= abs(kept(value)) < 1e15
+
+
+def number(value: float, digits: int = 4, *, signed: bool = False, words: bool = True) -> str:
     """About `digits` significant digits, with thousands separators and a true minus sign."""
     value = kept(value)
     size = abs(value)
@@ -20,7 +25,9 @@ def number(value: float, digits: int = 4, *, signed: bool = False) -> str:
         return "0"
     if not 1e-5 <= size < 1e15:
         text = f"{size:.{digits - 1}e}"
-    elif size >= 1e7:
+    elif in_words(size) and not words:
+        text = f"{float(f'{size:.{digits}g}'):,.0f}"
+    elif in_words(size):
         unit, name = next(
             scale for scale in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")) if size >= scale[0]
         )

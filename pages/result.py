@@ -1,39 +1,35 @@
-"""Result: the answer, how sure it is, and the ways to share it."""
+"""Result: the decision, what it rests on, and the ways to share it."""
 
 import streamlit as st
 
-from core.present import document, wording
-from ui import controls, page, result_sections, results, share, show
+from core.present import document
+from ui import controls, page, result_sections, results, running, share, show
 
-loaded = page.begin("Result")
+page.begin("Result")
+
+with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+    running.control()
+    share.button()
 
 report = None
-answer = st.container()
-with st.expander("Confidence level, lower is better and other settings", icon=":material/tune:"):
-    controls.settings()
-with answer, show.refusals():
+with show.refusals():
     report = results.report()
-    show.parts(document.decision(report))
-    show.sentence(" ".join(wording.agreement_sentence(report, variant) for variant in report.variants))
 if report is None:
+    controls.settings()
     page.links(("data", "Check the data"), ("outliers", "Change the method"))
     st.stop()
 
-sharing = st.expander("Share", icon=":material/share:", key="sharing", on_change="rerun")
-if sharing.open:
-    with sharing, show.refusals():
-        share.panel(results.to_share(report))
+share.panel(report)
+st.html(document.opening(report))
+result_sections.open_questions(report)
+st.html(document.readout(report))
+with st.expander("Better directions, traffic, confidence and other settings", icon=":material/tune:"):
+    result_sections.settings(report)
 
-show.parts(document.figures(report))
-
-sections = {"Bootstrap distributions": result_sections.distributions}
-if loaded.segment_columns:
-    sections["Segments"] = result_sections.segments
-if loaded.metrics[1:]:
-    sections["Other metrics"] = result_sections.scorecard
-show.tabs(sections, report, key="result_section")
-
-show.sentence(f"{wording.methods_sentence(report)} {report.reason or ''}", "small")
+show.parts(document.over_time(report))
+show.parts(document.outliers(report.primary))
+result_sections.segments(report)
+st.html(document.closing(report))
 page.links(
     ("outliers", "Change the method"), ("robustness", "Check its robustness"), ("guide", "How to read this")
 )

@@ -2,25 +2,24 @@
 
 import streamlit as st
 
-from core.present import blocks, study_wording
-from ui import controls, page, results, show
+from core.present import blocks, robustness
+from ui import controls, page, results, show, state
 from ui import robustness_sections as sections
 
 loaded = page.begin("Robustness")
 
 with show.refusals():
-    report = results.report()
-    variant = controls.variant(report)
-    st.html(blocks.answer(study_wording.agreement(report, results.parts(variant), variant)))
-    tabs = {
-        "All methods": sections.methods,
-        "Thresholds": sections.thresholds,
-        "Source of the difference": sections.sources,
-        "Outliers as an effect": sections.outlier_rates,
-        "Flagged rows": sections.flagged_rows,
-    }
-    if loaded.date_columns:
-        tabs["Over time"] = sections.timeline
-    show.tabs(tabs | {"Check on my data": sections.self_check}, report, key="robustness_section")
+    with st.container(horizontal=True):
+        controls.metric_picker()
+        variant = controls.variant([group.label for group in loaded.experiment.groups[1:]])
+    with results.working("Resampling") as assembler:
+        metric = assembler.in_depth(state.metric())
+    st.html(blocks.answer(robustness.agreement(metric, variant)))
+
+    tabs = sections.for_data(loaded)
+    for tab, section in zip(controls.tabs("robustness_section", list(tabs)), tabs.values(), strict=True):
+        if tab.open:
+            with tab, show.refusals():
+                section(metric, variant)
 
 page.links(("result", "Back to the result"), ("outliers", "Change the method"), ("data", "Check the data"))

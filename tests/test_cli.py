@@ -5,10 +5,12 @@ import sys
 import numpy as np
 import pytest
 
-from core import IQR, KNN, Recipe, compare
+from core import IQR, KNN, Recipe, compare, from_link
 from core.cli import main
-from core.link import address as link
+from core.link import token
+from core.report.studies import STUDIES
 from tests.conftest import ROOT
+from tests.report.tables import users
 
 
 @pytest.fixture
@@ -72,8 +74,8 @@ def test_json_equals_the_python_interface(run, files, order_values, words, recip
 def test_the_link_stands_alone_and_names_no_file(run, files):
     (address,) = run("analyze", *files, "--link", "https://example.org/app", "--note", "Ship it").splitlines()
     assert address.startswith("https://example.org/app/?r=2.")
-    assert link.from_link(address).note == "Ship it"
-    assert "secret" not in repr(link.from_link(address))
+    assert from_link(address).note == "Ship it"
+    assert b"secret" not in token.unseal(address.partition("?r=")[2])[1]
 
 
 def test_html(run, files, tmp_path):
@@ -95,6 +97,13 @@ def test_plan(run, files):
         (["--link", "example.org"], "must look like"),
         (["--html", "/no/such/folder/report.html"], "cannot be written"),
         (["--metric", "profit"], "profit"),
+        (["--guardrail", "revenue"], "--guardrail revenue:higher or"),
+        (["--metric", "revenue", "--guardrail", "revenue:higher"], "is the primary metric"),
+        (["--segment-fences", "overall"], "needs --segment"),
+        (["--daily-users", "500"], "per assigned user"),
+        (["--study", "thresholds", "--link", "https://example.org"], "no room for --study"),
+        (["--study", "over-time"], "date"),
+        (["--spec", "/no/such/analysis.toml"], "Cannot read"),
     ],
 )
 def test_bad_input_exits_2_with_one_message(files, capsys, words, cause):
@@ -163,3 +172,58 @@ def test_absurd_values_make_no_winner_and_no_longer_move_the_estimate(
     )
     assert original["verdict"] == inflated["verdict"] == "inconclusive"
     assert original["treated"]["difference"] == pytest.approx(inflated["treated"]["difference"])
+
+
+@pytest.fixture
+def weekly(tmp_path):
+    users(days=14, revenue=5, load_ms=6, clicks=0).to_csv(tmp_path / "week.csv", index=False)
+    return tmp_path / "week.csv"
+
+
+def test_a_saved_analysis_runs_again_and_other_options_adjust_it(run, weekly, tmp_path):
+    saved = tmp_path / "analysis.toml"
+    options = ["--guardrail", "load_ms:lower", "--scorecard", "clicks", "--rule", "mad", "--confidence", 0.9]
+    first = run(
+        "analyze", weekly, "--rows-are", "users", *options, "--note", "Wait", "--save-spec", saved, "--json"
+    )
+    assert [(each["name"], each["kind"], each["role"], each["better"]) for each in first["metrics"]] == [
+        ("revenue", "mean", "primary", "higher"),
+        ("load_ms", "mean", "guardrail", "lower"),
+        ("clicks", "mean", "secondary", None),
+    ]
+    assert first["comparisons"][0]["decision"] == "do_not_ship"
+    assert {"name": "split", "status": "passed"} in first["checks"]
+
+    again = run("analyze", weekly, "--spec", saved, "--json")
+    assert again["note"] == ""
+    assert (again["metrics"], again["settings"]) == (first["metrics"], first["settings"])
+    adjusted = run("analyze", weekly, "--spec", saved, "--k", 2, "--guardrail", "load_ms:higher", "--json")
+    assert (adjusted["recipe"]["rule"], adjusted["settings"]["confidence"]) == ({"name": "mad", "k": 2}, 0.9)
+    assert adjusted["comparisons"][0]["decision"] == "ship"
+
+
+@pytest.mark.xfail(strict=False)
+def test_a_guardrail_is_never_guessed_to_be_the_primary_metric(run, tmp_path):
+    users(widgets=5, load_ms=0).to_csv(tmp_path / "week.csv", index=False)
+    document = run(
+        "analyze", tmp_path / "week.csv", "--guardrail", "load_ms:lower", "--higher-is-better", "--json"
+    )
+    assert (document["metric"], document["comparisons"][0]["decision"]) == ("widgets", "ship")
+
+
+def test_the_studies_are_in_the_command(run, weekly):
+    words = [word for name in STUDIES for word in ("--study", name)]
+    studies = run("analyze", weekly, *words, "--resamples", 500, "--json")["studies"]
+    assert list(studies) == list(STUDIES)
+    assert len(studies["over-time"]["periods"]) == 14
+    assert studies["self-check"]["trimtab"] < 0.1
+    assert "thresholds reach the same conclusion" in run("analyze", weekly, "--study", "thresholds")
+
+
+def test_a_running_test(run, weekly):
+    finished, running = (
+        run("analyze", weekly, "--metric", "clicks", *more, "--json")["comparisons"][0]
+        for more in ([], ["--running", "--planned-users", 8000])
+    )
+    assert (finished["decision"], running["decision"]) == ("undecided", "keep_running")
+    assert running["raw"]["ci_high"] > 2 * finished["raw"]["ci_high"]

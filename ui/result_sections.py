@@ -1,80 +1,87 @@
-"""The sections under the Result page's answer."""
+"""The Result page's controls, which a shared report does not have."""
+
+from functools import partial
 
 import streamlit as st
 
-from core.present import document
-from core.present.charts import bootstrap
+from core.present import blocks, document
 from core.report.model import Report
-from core.studies.segments import FENCES, default_fences
+from core.report.worth import adds_up
+from core.studies.segments import FENCES
 
-from . import controls, data_state, results, show, state
+from . import controls, show, state
 from .text import literal
 
-FIRST_SCORED = 4
+
+def open_questions(report: Report) -> None:
+    """What the analyst can settle in a click, and the decision waits for."""
+    if split := state.dataset().confirming_split:
+        label = f"The split was planned as {'/'.join(f'{share:g}' for share in split)}"
+        st.button(label, **controls.action("planned-split", partial(state.change_settings, split=split)))
+    for place, metric in enumerate(report.metrics):
+        if metric.role != "secondary" and not (metric.better or metric.problem):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"Which way is better for **{literal(metric.name)}**?", width="content")
+                for direction, label in controls.DIRECTIONS.items():
+                    choose = partial(state.change_metric, place, better=direction)
+                    st.button(label, **controls.action(f"better-{place}-{direction}", choose))
 
 
-def distributions(report: Report) -> None:
-    st.markdown(
-        "Each resample redraws the data at random, to show how far chance could move the result. "
-        "Resampling measures uncertainty; it does not remove outliers."
-    )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        variant = controls.variant(report)
-        kind = st.segmented_control(
-            "Values",
-            ["treated", "raw"],
-            format_func=str.capitalize,
-            required=True,
-            label_visibility="collapsed",
-            **controls.kept("draws", "treated"),
-        )
-    comparison = results.analysis().comparisons[variant]
-    draws = comparison.raw_draws if kind == "raw" else comparison.treated_draws
-    show.parts([list(bootstrap.distributions(report, variant, draws, kind))])
+def settings(report: Report) -> None:
+    with st.grid(4, min_column_width=200):
+        for place, metric in enumerate(report.metrics):
+            controls.select(
+                f"For {literal(metric.name)}",
+                f"better-{place}",
+                metric.better,
+                controls.DIRECTIONS,
+                partial(_set_direction, place),
+                index=None,
+                placeholder="Which way is better?",
+            )
+        if adds_up(report.primary, report.assignment):
+            st.number_input(
+                "Users a day, once shipped",
+                1.0,
+                1e12,
+                None,
+                100.0,
+                "%g",
+                placeholder="As in the test" if report.traffic else "For the yearly gain",
+                **controls.bound(
+                    "traffic", state.spec().daily_users, lambda users: state.change(daily_users=users)
+                ),
+            )
+    controls.settings()
+
+
+def _set_direction(place: int, direction: str | None) -> None:
+    state.change_metric(place, better=direction)
 
 
 def segments(report: Report) -> None:
-    columns = state.dataset().segment_columns
-    if st.session_state.get("segment") not in columns:
-        st.session_state["segment"] = None
+    columns, split = state.dataset().segment_columns, report.segments
+    if not (columns or split):
+        return
+    st.html(blocks.heading("Segments"))
     with st.container(horizontal=True):
-        st.selectbox(
-            "Split by", columns, index=None, placeholder="Choose a column", **controls.kept("segment", None)
+        controls.select(
+            "Split by",
+            "segment",
+            state.spec().segment,
+            columns,
+            lambda column: state.change(segment=column),
+            index=None,
+            placeholder="Choose a column",
+            help="Choose something known before the test, such as country. It goes into the shared report.",
+            width=320,
         )
-        if report.recipe.rule.fitted:
-            st.selectbox(
-                "Fences",
-                FENCES,
-                format_func=FENCES.__getitem__,
-                **controls.kept("segment_fences", default_fences(report.recipe)),
-            )
-    st.caption(
-        "Choose something known before the test, such as country or device. It goes into the shared report."
-    )
-    if split := results.with_segments(report).segments:
-        show.parts(document.segments(report, split))
+        if split and report.recipe.rule.fitted:
+            fences = "overall" if split.overall_fences else "segment"
+            controls.select("Fences", "segment_fences", fences, FENCES, _set_fences, width=320)
+    if split:
+        show.parts(document.segments(report.primary, split))
 
 
-def scorecard(report: Report) -> None:
-    loaded = state.dataset()
-    chosen = [
-        name
-        for name in st.session_state.get("scorecard", loaded.likely_outcomes[:FIRST_SCORED])
-        if name in loaded.metrics
-    ]
-    st.session_state["scorecard"] = chosen
-    st.multiselect("Metrics", loaded.metrics, max_selections=20, **controls.kept("scorecard", chosen))
-    st.toggle("Include these in the shared report", **controls.kept("share_scorecard", False))
-    if refusal := data_state.take_refusal():
-        show.error(refusal)
-    if chosen:
-        show.parts(document.scorecard(results.with_scores(report)))
-    with st.container(horizontal=True):
-        for name in chosen:
-            if name != loaded.choices.metric:
-                st.button(
-                    f"Open {literal(name)}",
-                    key=f"open-{name}",
-                    on_click=data_state.choose,
-                    kwargs={"metric": name},
-                )
+def _set_fences(fences: str) -> None:
+    state.change(segment_fences=fences)

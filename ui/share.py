@@ -1,85 +1,84 @@
-"""The Share control: a link, a file, JSON and a summary, all from one report."""
+"""Share: a link, a summary, a file and JSON, all from the report on the screen."""
 
 import os
-import re
 
 import streamlit as st
 
-from core.link import address as link
-from core.present.html_file import to_html
-from core.present.plain import chat_summary, to_json
+from core import InputError, to_html, to_json, to_link
+from core.link import address
+from core.present.text import chat_summary
 from core.report.model import LONGEST_NOTE, LONGEST_TITLE, Report
 
-from . import controls, show
+from . import controls, handover, show, state
 
 
-def _own_address() -> str:
-    return os.environ.get("TRIMTAB_PUBLIC_URL") or re.sub(
-        r"/result/?$", "", st.context.url or "http://localhost:8501"
+def button() -> None:
+    is_open = state.kept("sharing", False)
+    st.button(
+        "Close sharing" if is_open else "Share",
+        icon=":material/close:" if is_open else ":material/share:",
+        type="secondary" if is_open else "primary",
+        **controls.action("share", lambda: state.work().kept.update(sharing=not is_open)),
     )
 
 
 def panel(report: Report) -> None:
-    st.text_input("Title", max_chars=LONGEST_TITLE, placeholder="Optional", **controls.kept("title", ""))
-    st.text_area(
-        "Your note",
-        max_chars=LONGEST_NOTE,
-        placeholder="What you recommend, and why",
-        height=80,
-        **controls.kept("note", ""),
-    )
-    extras = ", the segments' names and results" * bool(
-        report.segments
-    ) + ", the other metrics' results" * bool(report.scores)
-    st.caption(
-        "The link holds the report itself, so it needs no account and never expires. "
-        "Anyone who has it sees the title, your note, "
-        "the names of the groups and the columns used, the raw and treated results, "
-        f"the notices{extras} and the charts, with each "
-        "group's smallest and largest value. It holds no rows, ids or file names."
-    )
-    with show.refusals():
-        _link(report)
+    with st.container(border=state.kept("sharing", False)):
+        if not state.kept("sharing"):
+            return
+        words, ways = st.columns(2, gap="large")
+        with words:
+            _words(report)
+        with ways:
+            _ways(report)
+
+
+def _words(report: Report) -> None:
+    title = controls.bound("title", report.title, lambda text: state.change(title=text))
+    st.text_input("Title", max_chars=LONGEST_TITLE, placeholder="Optional", **title)
+    note = controls.bound("note", report.note, state.set_note)
+    st.text_area("Your note", max_chars=LONGEST_NOTE, placeholder="What you recommend, and why", **note)
     st.text_input(
         "Public address of this app",
         placeholder="https://your-app.streamlit.app",
         help="Any Trimtab can open the link. Leave empty to use this one.",
         **controls.kept("public_address", ""),
     )
+
+
+def _ways(report: Report) -> None:
+    base = state.kept("public_address") or os.environ.get("TRIMTAB_PUBLIC_URL") or st.context.url
+    base = base or "http://localhost:8501"
     with st.container(horizontal=True):
-        st.download_button(
-            "HTML file",
-            lambda: to_html(report),
-            "trimtab-report.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/download:",
+        handover.copy_button("Copy link", lambda: to_link(report, base), "share-link", primary=True)
+        handover.copy_button("Copy summary for chat", lambda: chat_summary(report), "share-summary")
+        handover.download_button(
+            "HTML file", lambda: to_html(report), "trimtab-report.html", "text/html", "share-html"
         )
-        st.download_button(
-            "JSON",
-            lambda: to_json(report),
-            "trimtab-report.json",
-            "application/json",
-            on_click="ignore",
-            icon=":material/download:",
+        handover.download_button(
+            "JSON", lambda: to_json(report), "trimtab-report.json", "application/json", "share-json"
         )
-    show.sentence("A summary to paste into chat", "label")
-    st.code(chat_summary(report), language=None, wrap_lines=True)
+    try:
+        _warn_about(to_link(report, base))
+    except InputError as problem:
+        show.error(problem)
+    st.caption(
+        "The link holds the report itself, so it needs no account and never expires. Anyone who has it sees "
+        "this page: your title and note, the names of the groups, segments and columns, the results, and "
+        "each group's smallest and largest value. It holds no rows, ids, filter values or file names."
+    )
 
 
-def _link(report: Report) -> None:
-    address = link.to_link(report, st.session_state.get("public_address") or _own_address())
-    with st.container(key="share_link"):
-        st.code(address, language=None, wrap_lines=True)
-    if link.is_local(address):
+def _warn_about(link: str) -> None:
+    if address.is_local(link):
         st.warning(
-            "Others cannot open this address, as it points to your own computer. Send the HTML file, "
-            "or give a public address below.",
+            "Others cannot open this link, as it points to your own computer. Send the HTML file, "
+            "or give a public address.",
             icon=":material/lan:",
         )
-    elif len(address) > link.MAIL_SAFE_LENGTH:
-        where = "mail and chat" if len(address) > link.CHAT_SAFE_LENGTH else "mail"
+    elif len(link) > address.MAIL_SAFE_LENGTH:
+        where = "mail and chat" if len(link) > address.CHAT_SAFE_LENGTH else "mail"
         st.caption(
-            f"At {len(address):,} characters, some {where} programs will cut this link. "
+            f"At {len(link):,} characters, some {where} programs will cut this link. "
             "The HTML file is safe to send."
         )

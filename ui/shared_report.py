@@ -1,30 +1,25 @@
 """The read-only report that a link opens."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from core import InputError
-from core.link import address as link
+from core import InputError, to_html
+from core.link import address, token
 from core.present import document
-from core.present.html_file import to_html
 from core.report.model import Report
 
-from . import show
+from . import show, state
 
 
 def _leave(report: Report | None = None) -> None:
     if report:
-        from . import state  # brings in the file readers, which a reader of the link does not need
-
-        state.borrow_settings(report.recipe, replace(report.settings, split=None), report.lower_is_better)
+        state.borrow(report.reusable)
     st.query_params.clear()
 
 
 def view() -> None:
-    with st.container(horizontal_alignment="center"), st.container(width=980):
+    with st.container(horizontal_alignment="center"), st.container(width=1080):
         try:
-            report = link.decode(st.query_params.get(link.PARAMETER, ""))
+            report = token.decode(st.query_params.get(address.PARAMETER, ""))
         except InputError as problem:
             st.title("This report cannot be opened", anchor=False)
             show.error(problem)

@@ -1,6 +1,6 @@
 """Draws what `core` has worded and charted."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,9 +8,8 @@ import streamlit as st
 
 from core import InputError
 from core.present import blocks
-from core.present.charts.style import CONFIG, Chart
+from core.present.charts.style import Chart
 from core.present.document import Part
-from core.report.model import Report
 
 from .text import literal
 
@@ -31,11 +30,10 @@ def sentence(text: str, kind: str = "text") -> None:
 
 def chart(drawn: Chart, key: str | None = None, **selection: Any) -> None:
     with st.container(gap=None):
-        sentence(drawn.title, "label")
         # Two groups can have equal charts, and Streamlit wants each told apart.
         count = st.session_state["charts_drawn"] = st.session_state.get("charts_drawn", 0) + 1
         st.plotly_chart(
-            drawn.figure, config=CONFIG, alt=drawn.description, key=key or f"chart-{count}", **selection
+            drawn.titled, config=drawn.config, alt=drawn.description, key=key or f"chart-{count}", **selection
         )
         if drawn.caption:
             sentence(drawn.caption, "small")
@@ -64,13 +62,3 @@ def refusals() -> Iterator[None]:
         yield
     except InputError as problem:
         error(problem)
-
-
-def tabs(sections: Mapping[str, Callable[[Report], None]], report: Report, key: str) -> None:
-    """A tab for each section. Only the open one is computed."""
-    for tab, section in zip(
-        st.tabs(list(sections), key=key, on_change="rerun"), sections.values(), strict=True
-    ):
-        if tab.open:
-            with tab, refusals():
-                section(report)

@@ -1,26 +1,61 @@
-"""Command-line options for a recipe and for the settings."""
+"""The options that `analyze` and `plan` share, and how they adjust a saved analysis."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
+from pathlib import Path
 
-from .. import data
+from ..data.loading import Dataset
 from ..errors import InputError
 from ..inference.settings import INTERVALS, Settings, parse_split
 from ..outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe
 from ..outliers.rules import RULES, Rule
+from ..outliers.suggest import suggest
+from ..reports import read_spec
+from ..spec import Spec
+from . import data_options
 
 SWITCHES = ("treatment", "scope", "side", "ignore_zeros", "log")
+SETTINGS = ("confidence", "resamples", "seed", "interval", "running", "planned_users")
 
 
 def add_analysis(parser: ArgumentParser, *, files: str) -> None:
     parser.add_argument("files", nargs=files, metavar="FILE", help="with several, the first is the control")
-    data.add_arguments(parser)
-    add_recipe(parser)
-    add_settings(parser)
+    saved = parser.add_argument_group("the saved analysis")
+    saved.add_argument("--spec", metavar="FILE", type=Path, help="start from this; other options adjust it")
+    saved.add_argument("--save-spec", metavar="FILE", type=Path, help="save the analysis, to run it again")
+    data_options.add_to(parser)
+    _add_recipe(parser)
+    _add_settings(parser)
 
 
-def dataset_from(given: Namespace) -> data.Dataset:
-    return data.load(data.read_files(given.files), data.choices_from(given))
+def spec_from(given: Namespace) -> Spec:
+    """The saved analysis, or an empty one, under the settings given."""
+    spec = read_spec(given.spec) if given.spec else Spec()
+    changes = {name: value for name in SETTINGS if (value := getattr(given, name, None)) is not None}
+    if given.split is not None:
+        changes["split"] = parse_split(given.split)
+    return replace(spec, settings=replace(spec.settings, **changes))
+
+
+def dataset_from(given: Namespace, spec: Spec) -> Dataset:
+    """The files read by this analysis, with the options for the data and the recipe applied to it."""
+    dataset = data_options.load_from(given, spec)
+    spec = dataset.spec
+    if given.quantile is not None:
+        spec = spec.with_metric(0, quantile=given.quantile)
+    if any(getattr(given, option) is not None for option in ("rule", *SWITCHES, *_rules_by_option())):
+        base = spec.metrics[0].recipe or suggest(dataset.experiment).recipe
+        spec = spec.with_metric(0, recipe=_adjusted(base, given))
+    return dataset.with_spec(spec)
+
+
+def write(path: Path, content: str, given: Namespace) -> None:
+    if any(path.resolve() == Path(name).resolve() for name in data_options.input_files(given)):
+        raise InputError(f"{path} is the data itself. Give the new file another name.")
+    try:
+        path.write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _option_names(rule: type[Rule]) -> dict[str, str]:
@@ -40,9 +75,10 @@ def _flag(option: str) -> str:
     return f"--{option.replace('_', '-')}"
 
 
-def add_recipe(parser: ArgumentParser) -> None:
+def _add_recipe(parser: ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "the recipe", "Without --rule, the other options adjust the suggested recipe."
+        "the primary metric's recipe",
+        "Without --rule, the other options adjust the saved or suggested recipe.",
     )
     group.add_argument("--rule", choices=RULES)
     for option, rules in _rules_by_option().items():
@@ -56,8 +92,8 @@ def add_recipe(parser: ArgumentParser) -> None:
     group.add_argument("--log", action=BooleanOptionalAction, help="fit fences to the logarithms")
 
 
-def recipe_from(given: Namespace, suggested: Recipe) -> Recipe:
-    base = Recipe(RULES[given.rule]()) if given.rule else suggested
+def _adjusted(recipe: Recipe, given: Namespace) -> Recipe:
+    base = Recipe(RULES[given.rule]()) if given.rule else recipe
     names, changes = _option_names(type(base.rule)), {}
     for option, rules in _rules_by_option().items():
         if (value := getattr(given, option)) is not None:
@@ -68,35 +104,17 @@ def recipe_from(given: Namespace, suggested: Recipe) -> Recipe:
             changes[names[option]] = value
     switches = {name: value for name in SWITCHES if (value := getattr(given, name)) is not None}
     if switches and base.keeps_all and not given.rule:
-        raise InputError(
-            f"{_flag(next(iter(switches)))} needs --rule: "
-            "for this data the suggestion is to keep every value."
-        )
+        raise InputError(f"{_flag(next(iter(switches)))} needs --rule: the method here keeps every value.")
     return replace(base, rule=replace(base.rule, **changes), **switches)
 
 
-def add_settings(parser: ArgumentParser) -> None:
+def _add_settings(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the comparison")
-    group.add_argument("--confidence", type=float, default=Settings.confidence, help="default: %(default)s")
-    group.add_argument("--resamples", type=int, default=Settings.resamples, help="default: %(default)s")
-    group.add_argument("--seed", type=int, default=Settings.seed, help="default: %(default)s")
-    group.add_argument(
-        "--interval", choices=INTERVALS, default=Settings.interval, help="default: %(default)s"
-    )
+    group.add_argument("--confidence", type=float, help=f"default: {Settings.confidence}")
+    group.add_argument("--resamples", type=int, help=f"default: {Settings.resamples}")
+    group.add_argument("--seed", type=int, help=f"default: {Settings.seed}")
+    group.add_argument("--interval", choices=INTERVALS, help=f"default: {Settings.interval}")
     group.add_argument(
         "--quantile", type=float, metavar="Q", help="compare this quantile, not the mean; 0.5 is the median"
     )
-    group.add_argument(
-        "--split", default="", metavar="SHARES", help="the planned split, control first, such as 90/10"
-    )
-
-
-def settings_from(given: Namespace) -> Settings:
-    return Settings(
-        confidence=given.confidence,
-        resamples=given.resamples,
-        seed=given.seed,
-        interval=given.interval,
-        quantile=given.quantile,
-        split=parse_split(given.split),
-    )
+    group.add_argument("--split", metavar="SHARES", help="the planned split, control first, such as 90/10")

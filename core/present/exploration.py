@@ -11,7 +11,7 @@ from ..inference.health import no_variation
 from ..outliers.cautions import recipe_cautions
 from ..outliers.recipe import Recipe
 from ..outliers.treatment import fit_groups
-from ..report.summary import Bins, GroupSummary
+from ..report.summary import Pictures
 from . import blocks, tables, wording
 from .charts import values
 from .charts.scatter import scatter
@@ -29,18 +29,21 @@ class Exploration:
     def of(
         cls, experiment: Experiment, recipe: Recipe, view: str, scatter_rows: Sequence[Ints]
     ) -> Exploration:
-        fits, metric = fit_groups(experiment, recipe), experiment.metric
-        bins = Bins.of(experiment, fits, view)
-        groups = [GroupSummary.of(fit, bins) for fit in fits]
+        fits, metric = (
+            fit_groups(experiment, recipe),
+            wording.judged(experiment.metric, experiment.denominator),
+        )
+        pictures = Pictures.of(experiment, fits, view)
+        bins, groups = pictures.bins, pictures.groups
         outside = [
             values.past_whiskers(bins.drawn(sample))
             for fit in fits
             for sample in (fit.group.sample, fit.treated())
         ]
         parts = (
-            [values.histogram(groups, index, bins, metric) for index in range(len(groups))],
-            blocks.table(tables.groups(groups, experiment.is_rate), "Each group before and after treatment"),
-            [values.boxes(groups, bins, metric, outside)],
+            [values.histogram(pictures, index, metric) for index in range(len(groups))],
+            blocks.table(tables.groups(groups, experiment.is_rate), "Each group before and after"),
+            [values.boxes(pictures, metric, outside)],
             [
                 scatter(fit, scatter_rows[index], groups[index], index, bins, metric)
                 for index, fit in enumerate(fits)

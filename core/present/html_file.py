@@ -4,9 +4,9 @@ from html import escape
 
 from ..report.model import Report
 from . import blocks, document, wording
-from .charts.style import CONFIG, Chart
+from .charts.style import Chart
 
-POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
+POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
 # The page is no wider than a printed one, because plotly cannot redraw between screen and paper.
 STYLE = """
@@ -18,7 +18,7 @@ h2, h2 + p { break-after: avoid; }
 .tt-table table { font-size: .8rem; }
 .tt-table th, .tt-table td { padding: .35rem .3rem; }
 @page { margin: 14mm 10mm; }
-@media print { body { print-color-adjust: exact; } main { margin: 0 auto; } }
+@media print { .modebar { display: none; } body { print-color-adjust: exact; } main { margin: 0 auto; } }
 """
 DRAW = """
 for (const [index, chart] of JSON.parse(document.getElementById("charts").textContent).entries())
@@ -28,12 +28,18 @@ LOOK = {"layout": {"font": {"family": "system-ui, sans-serif", "color": "#16212b
 
 
 def _frame(chart: Chart, index: int) -> str:
-    height = chart.figure["layout"]["height"]
+    height = chart.titled["layout"]["height"]
     return (
-        f"<figure><figcaption>{blocks.paragraph(chart.title, 'label')}</figcaption>"
-        f'<div id="chart-{index}" role="img" aria-label="{escape(chart.description)}" '
-        f'style="height: {height}px"></div>{blocks.paragraph(chart.caption, "small")}</figure>'
+        f'<figure aria-label="{escape(chart.description)}">'
+        f'<div id="chart-{index}" style="height: {height}px"></div>'
+        f"{blocks.paragraph(chart.caption, 'small')}</figure>"
     )
+
+
+def to_fragment(report: Report) -> str:
+    """For a notebook: without the charts, whose library would add 5 MB to every cell."""
+    body = "".join(part for part in document.whole(report) if isinstance(part, str))
+    return f"<div><style>{blocks.STYLE}</style>{body}</div>"
 
 
 def to_html(report: Report) -> str:
@@ -52,7 +58,7 @@ def to_html(report: Report) -> str:
     # plotly's encoder escapes < and >, so no text can close the script element.
     figures = to_json_plotly(
         [
-            chart.figure | {"layout": chart.figure["layout"] | {"template": LOOK}, "config": CONFIG}
+            chart.figure | {"layout": chart.titled["layout"] | {"template": LOOK}, "config": chart.config}
             for chart in charts
         ]
     )

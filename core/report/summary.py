@@ -155,24 +155,47 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class GroupSummary:
+class GroupFigures:
     name: str
+    size: int
+    mean: float  # of all values; for a ratio, the ratio
     missing: int
     flagged: int
     lower: float | None  # the fences
     upper: float | None
-    before: Summary
-    after: Summary
 
     @property
     def label(self) -> str:
         return group_label(self.name)
 
-    @classmethod
-    def of(cls, fit: Fit, bins: Bins) -> GroupSummary:
-        group, whole = fit.group, bins.drawn(fit.group.sample).size
+    @staticmethod
+    def of(fit: Fit) -> GroupFigures:
+        group = fit.group
         lower, upper = (
             fence if math.isfinite(fence) else None for fence in (fit.boundary.lower, fit.boundary.upper)
         )
-        before, after = (Summary.of(sample, bins, whole) for sample in (group.sample, fit.treated()))
-        return cls(group.name, group.missing, fit.flagged, lower, upper, before, after)
+        return GroupFigures(group.name, group.size, group.level, group.missing, fit.flagged, lower, upper)
+
+
+@dataclass(frozen=True)
+class GroupSummary(GroupFigures):
+    before: Summary
+    after: Summary
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """What the histograms and box plots draw."""
+
+    bins: Bins
+    groups: tuple[GroupSummary, ...]
+
+    @classmethod
+    def of(cls, experiment: Experiment, fits: Sequence[Fit], view: str = "bulk") -> Pictures:
+        bins, groups = Bins.of(experiment, fits, view), []
+        for fit in fits:
+            whole = bins.drawn(fit.group.sample).size
+            before = Summary.of(fit.group.sample, bins, whole)
+            after = Summary.of(fit.treated(), bins, whole) if fit.flagged else before
+            groups.append(GroupSummary(**vars(GroupFigures.of(fit)), before=before, after=after))
+        return cls(bins, tuple(groups))

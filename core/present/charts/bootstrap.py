@@ -4,49 +4,54 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis import Distributions
+from ...analysis import Comparison
 from ...arrays import Floats
-from ...report.model import Report
+from ...report.results import MetricResult
 from .. import wording
-from ..wording import Units
 from .style import Chart, axis, colour, figure, outline, rule
 
 
-def distributions(report: Report, variant: int, draws: Distributions, kind: str) -> tuple[Chart, Chart]:
-    """The bootstrap distributions of the two groups, and of their difference. `kind` is raw or treated."""
-    units, effect = Units(report.is_rate), getattr(report.outcomes[variant], kind)
-    control, test, what = report.names[0], report.names[variant + 1], wording.statistic(report)
+def distributions(
+    metric: MetricResult, variant: int, comparison: Comparison, *, all_values: bool
+) -> list[Chart]:
+    """The bootstrap distributions of the two groups, and of their difference."""
+    units, outcome = wording.units(metric), metric.outcomes[variant]
+    effect, draws = (
+        (outcome.raw, comparison.raw_draws) if all_values else (outcome.treated, comparison.treated_draws)
+    )
+    kind = wording.ALL_VALUES if all_values else wording.values_used(metric, variant)
+    control, test, what = metric.labels[0], metric.labels[variant + 1], wording.statistic(metric)
     shares = axis("Share of resamples", is_rate=True, rangemode="tozero")
     each = [
         _outline(draws.control, control, colour(0), "dot"),
         _outline(draws.test, test, colour(variant + 1)),
     ]
     marks = [
-        rule("x", 0, "no difference", dash="dot", left=effect.difference > 0),
+        rule("x", 0, dash="dot"),
         rule("x", effect.ci_low),
         rule("x", effect.ci_high),
     ]
-    return (
+    return [
         Chart(
-            f"Each group's {kind} {what}",
-            figure(each, axis(report.metric, is_rate=report.is_rate), shares),
+            f"Each group's {what}, with {kind}",
+            figure(each, axis(metric.name, is_rate=metric.is_rate), shares),
             (
                 f"Resampled {what}s centre on {units.level(effect.control_mean)} in {control} and "
                 f"{units.level(effect.test_mean)} in {test}."
             ),
         ),
         Chart(
-            f"The {kind} difference",
+            f"The difference, with {kind}",
             figure(
                 [_outline(draws.difference, "Difference", colour(variant + 1))],
-                axis(f"{test} minus {control}", is_rate=report.is_rate),
+                axis(f"{test} minus {control}", is_rate=metric.is_rate),
                 shares,
                 shapes=marks,
             ),
-            f"{wording.confidence(report)} of the resampled differences lie from {units.interval(effect)}.",
-            f"Dashed lines: the {wording.confidence(report)} interval.",
+            f"The {wording.confidence(metric)} interval runs from {units.interval(effect)}.",
+            f"Dashed lines: the {wording.confidence(metric)} interval. Dotted line: no difference.",
         ),
-    )
+    ]
 
 
 def _outline(draws: Floats, name: str, shade: str, dash: str = "solid") -> dict[str, Any]:

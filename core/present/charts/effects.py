@@ -1,69 +1,64 @@
 """Charts of effects and their intervals."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ...formats import kept, percent
-from ...report.model import Report
-from ...studies.methods import Method
+from ...report.results import MetricResult
 from ...studies.segments import Segments
-from .. import wording
-from ..wording import Units
-from .forest import Row, forest
-from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, text
+from .. import recipes, wording
+from .forest import Row, forest, labels_above
+from .style import GREY, Chart, axis, colour, figure, named_axis
 
-LEGEND = "A filled mark is a clear difference, a hollow one is not."
+LEGEND = "The upright tick is zero. A filled mark is a clear difference, a hollow one is not."
+FAR = 100  # a level this many times the treated ones would flatten them
 
 
-def intervals(report: Report) -> Chart:
-    units, rows = Units(report.is_rate), []
-    for variant, outcome in enumerate(report.outcomes):
-        name = f"{report.names[variant + 1]}, " if len(report.outcomes) > 1 else ""
-        for kind, effect, shade in (
-            ("treated", outcome.treated, colour(variant + 1)),
-            ("raw", outcome.raw, GREY),
+def intervals(metric: MetricResult) -> Chart:
+    units, rows = wording.units(metric), []
+    for variant, outcome in enumerate(metric.outcomes):
+        for name, effect, is_treated in (
+            (recipes.outliers_done(metric.recipe), outcome.treated, True),
+            (wording.ALL_VALUES, outcome.raw, False),
         ):
-            label = (
-                f"{name + kind if name else kind.capitalize()}: "
-                f"{units.change(effect.difference)} ({units.interval(effect)})"
-            )
-            rows.append(Row(label, effect, shade, kind == "treated"))
+            name = f"{metric.labels[variant + 1]}, {name}" if metric.variants[1:] else name.capitalize()
+            label = f"{name}: {units.change(effect.difference)} ({units.interval(effect)})"
+            rows.append(Row(label, effect, colour(variant + 1) if is_treated else GREY, is_treated))
     return Chart(
-        f"The difference, with its {wording.confidence(report)} interval",
-        forest(rows, units, f"Difference from {report.names[0]}", least_height=300),
+        f"The {_adjusted(metric)}difference, with its {wording.confidence(metric)} interval",
+        forest(rows, units, f"Difference from {metric.labels[0]}"),
         "; ".join(row.label for row in rows),
         LEGEND,
     )
 
 
-def methods(report: Report, tried: Sequence[Method], variant: int) -> Chart:
+def _adjusted(metric: MetricResult) -> str:
+    return "adjusted " if metric.covariate else ""
+
+
+def methods(metric: MetricResult, variant: int) -> Chart:
     rows = [
         Row(
-            f"{method.recipe.label()} ({percent(method.touched, 2)})",
+            f"{recipes.name(method.recipe)}: {percent(method.touched, 2)}",
             method.effects[variant],
             GREY if method.recipe.keeps_all else colour(variant + 1),
-            method.recipe == report.recipe,
+            method.recipe == metric.recipe,
         )
-        for method in tried
+        for method in metric.methods
     ]
     return Chart(
-        f"{report.names[variant + 1]} minus {report.names[0]}, by method",
-        forest(rows, Units(report.is_rate), "Difference"),
-        wording.agreement_sentence(report, variant),
-        (
-            "The chosen method is in bold, with a diamond. In brackets: "
-            f"the share of values that each touched. {LEGEND}"
-        ),
+        f"{metric.labels[variant + 1]} minus {metric.labels[0]}, by method",
+        forest(rows, wording.units(metric), "Difference"),
+        wording.agreement_sentence(metric, variant),
+        f"Each method is given with the share of values that it touched. The chosen one is bold. {LEGEND}",
     )
 
 
-def segments(report: Report, split: Segments) -> Chart:
-    several = len(report.outcomes) > 1
+def segments(metric: MetricResult, split: Segments) -> Chart:
     rows = [
         Row(
-            f"{segment.label}{f', {report.names[variant + 1]}' if several else ''}",
+            f"{segment.label}, {metric.labels[variant + 1]}" if metric.variants[1:] else segment.label,
             finding.treated,
             colour(variant + 1),
         )
@@ -71,60 +66,59 @@ def segments(report: Report, split: Segments) -> Chart:
         for variant, finding in enumerate(segment.findings)
     ]
     return Chart(
-        f"The treated difference by {split.column}",
-        forest(rows, Units(report.is_rate), f"Difference from {report.names[0]}"),
-        wording.segments_sentence(report, split),
-        (
-            f"{LEGEND} Marks allow for the number of segments (Holm); "
-            "each interval holds for its own segment alone."
-        ),
+        f"The {_adjusted(metric)}difference by {split.column}",
+        forest(rows, wording.units(metric), f"Difference from {metric.labels[0]}"),
+        wording.segments_sentence(metric, split),
+        f"{LEGEND} Marks allow for the number of segments; each interval holds for its own segment alone.",
     )
 
 
-def mean_shift(report: Report) -> Chart:
-    units, first = Units(report.is_rate), report.outcomes[0]
+def mean_shift(metric: MetricResult) -> Chart:
+    """A row for each group, from its level with all values to its level under the recipe."""
+    units, first = wording.units(metric), metric.outcomes[0]
     pairs = [
         (first.raw.control_mean, first.treated.control_mean),
-        *((o.raw.test_mean, o.treated.test_mean) for o in report.outcomes),
+        *((each.raw.test_mean, each.treated.test_mean) for each in metric.outcomes),
     ]
-    values = np.array([[kept(value) for value in pair] for pair in pairs])
-    far = np.abs(values) > 100 * (np.abs(values[:, 1]).max() or np.inf)
-    low, high = float(values[~far].min()), float(values[~far].max())
-    margin = 0.2 * (high - low) or 0.1 * abs(high) or 1
-    ranks = values.argsort(axis=0).argsort(axis=0)  # the outermost labels move outward, away from the others
-    heights = np.select([ranks == 0, ranks == len(values) - 1], ["bottom", "top"], "middle")
-    traces: list[dict[str, Any]] = []
-    for index, (name, pair) in enumerate(zip(report.names, values.tolist(), strict=True)):
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers+text",
-                "name": text(name, 40),
-                "x": [0, 1],
-                "y": np.clip(pair, low - margin, high + margin).tolist(),
-                "text": [
-                    units.level(value) + " (off scale)" * bool(off) + " "
-                    for value, off in zip(pair, far[index], strict=True)
-                ],
-                "textposition": [
-                    "bottom right" if far[index, 0] else f"{heights[index, 0]} left",
-                    f"{heights[index, 1]} right",
-                ],
-                "line": {"color": colour(index), "dash": "dot" if far[index, 0] else "solid"},
-                "marker": {"size": 11, "symbol": SYMBOLS[index % len(SYMBOLS)]},
-                "hoverinfo": "text+name",
-                "cliponaxis": False,
-            }
-        )
+    levels = np.array([[kept(level) for level in pair] for pair in pairs])
+    far = np.abs(levels) > FAR * (np.abs(levels[:, 1]).max() or np.inf)
+    low, high = float(levels[~far].min()), float(levels[~far].max())
+    margin = 0.15 * (high - low) or 0.1 * abs(high) or 1
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "x": np.clip(pair, low - margin, high + margin).tolist(),
+            "y": [row, row],
+            "line": {"color": colour(row), "dash": "dot" if far[row, 0] else "solid"},
+            "marker": {"size": 12, "symbol": ["circle-open", "circle"], "line": {"width": [2, 0]}},
+            "hovertext": [units.level(level) for level in pair],
+            "hoverinfo": "text",
+            "cliponaxis": False,
+        }
+        for row, pair in enumerate(levels.tolist())
+    ]
+    labels = [
+        f"{name}: from {' to '.join(units.levels(*pair))}"
+        for name, pair in zip(metric.labels, pairs, strict=True)
+    ]
+    above, height = labels_above(labels, [False] * len(labels))
     return Chart(
-        f"How treatment moved each {wording.statistic(report)}",
+        f"How each {_adjusted(metric)}{wording.statistic(metric)} moved",
         figure(
             traces,
-            named_axis(["Raw", "Treated"]),
-            axis(report.metric, is_rate=report.is_rate, range=[low - 1.3 * margin, high + 1.3 * margin]),
+            axis(
+                metric.name,
+                is_rate=metric.is_rate,
+                range=[low - 1.2 * margin, high + 1.2 * margin],
+                showgrid=False,
+                ticks="outside",
+            ),
+            named_axis([""] * len(labels), range=[len(labels) - 0.6, -0.9], showgrid=True),
+            height,
+            annotations=above,
+            showlegend=False,
         ),
-        "; ".join(
-            f"{name}: from {units.level(raw)} to {units.level(treated)}"
-            for name, (raw, treated) in zip(report.names, pairs, strict=True)
-        ),
+        "; ".join(labels),
+        f"A hollow mark is with all values, a filled one with {recipes.outliers_done(metric.recipe)}.",
     )

@@ -17,7 +17,7 @@ EXTREME_POINTS = 100  # at each end
 
 def scatter_rows(group: Group) -> Ints:
     """The places in `group.values` worth drawing: evenly spaced ones, and the extremes at both ends."""
-    values = group.values
+    values = group.judged
     if len(values) <= ALL_POINTS_UP_TO:
         return np.arange(len(values))
     spaced = np.linspace(0, len(values) - 1, SCATTER_POINTS).astype(int)
@@ -32,7 +32,7 @@ def scatter_rows(group: Group) -> Ints:
 
 
 def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins, metric: str) -> Chart:
-    values: Floats = fit.group.values[rows]
+    values: Floats = fit.group.judged[rows]
     flags, (low, high) = fit.boundary.flags(values), bins.edges[[0, -1]]
     symbols = np.where(
         values > high, "triangle-up", np.where(values < low, "triangle-down", np.where(flags, "x", "circle"))
@@ -61,11 +61,13 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
                 "hovertemplate": "value %{x:,}: %{customdata:,.6~r}<extra></extra>",
             }
         )
-    caption = "Triangles stand for values beyond the axis." * bool(
-        np.any(drawn & ((values < low) | (values > high)))
-    )
+    captions = []
+    if np.any(drawn & ((values < low) | (values > high))):
+        captions.append("Triangles stand for values beyond the axis.")
+    if summary.before.undrawn:
+        captions.append(f"{'Values of 0 or less' if bins.log else 'Zeros'} are not drawn.")
     if len(rows) < len(fit.group.values):
-        caption += f" Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows."
+        captions.append(f"Drawn: the extremes and an even sample of the {len(fit.group.values):,} rows.")
     return Chart(
         f"{summary.label}: the flagged values",
         figure(
@@ -79,5 +81,5 @@ def scatter(fit: Fit, rows: Ints, summary: GroupSummary, index: int, bins: Bins,
             f"The values of {metric} in {summary.label} in their order, "
             f"with the {summary.flagged:,} flagged ones as crosses."
         ),
-        caption.strip(),
+        " ".join(captions),
     )

@@ -5,13 +5,13 @@ from typing import Any
 
 from ...formats import percent
 from ...inference.effect import Effect
-from ...report.model import Report
+from ...report.results import MetricResult
 from ...studies.methods import Method
 from ...studies.self_check import FalseWinners
 from ...studies.sources import Parts
 from ...studies.timeline import Timeline
 from .. import wording
-from ..wording import Units
+from ..units import Units
 from .forest import interval_range
 from .style import GREY, SYMBOLS, Chart, axis, colour, figure, named_axis, rule, text
 
@@ -38,16 +38,16 @@ def _with_intervals(
     }
 
 
-def sweep(report: Report, steps: Sequence[Method], variant: int) -> Chart:
-    units, spans = Units(report.is_rate), [step.effects[variant] for step in steps]
+def sweep(metric: MetricResult, steps: Sequence[Method], variant: int) -> Chart:
+    units, spans = wording.units(metric), [step.effects[variant] for step in steps]
     labels = [f"{step.recipe.rule.label()} ({percent(step.touched, 2)})" for step in steps]
-    current = [step.recipe for step in steps].index(report.recipe)
+    current = [step.recipe for step in steps].index(metric.recipe)
     return Chart(
-        f"{report.names[variant + 1]} minus {report.names[0]}, from loose to strict",
+        f"{metric.labels[variant + 1]} minus {metric.labels[0]}, from loose to strict",
         figure(
-            [_with_intervals(range(len(steps)), spans, "Treated", colour(variant + 1), units)],
+            [_with_intervals(range(len(steps)), spans, "Difference", colour(variant + 1), units)],
             named_axis(labels, 60),
-            axis("Difference", is_rate=report.is_rate, range=interval_range(spans)),
+            axis("Difference", is_rate=metric.is_rate, range=interval_range(spans)),
             380,
             shapes=[
                 rule("y", 0, dash="dot"),
@@ -59,14 +59,14 @@ def sweep(report: Report, steps: Sequence[Method], variant: int) -> Chart:
             f"{units.change(spans[-1].difference)}."
         ),
         (
-            f"Bars are {wording.confidence(report)} intervals; a filled mark is a clear difference. "
+            f"Bars are {wording.confidence(metric)} intervals; a filled mark is a clear difference. "
             "In brackets: the share of values touched."
         ),
     )
 
 
-def parts(report: Report, split: Parts, variant: int) -> Chart:
-    units, values = Units(report.is_rate), [split.bulk, split.extremes, split.raw]
+def parts(metric: MetricResult, split: Parts, variant: int) -> Chart:
+    units, values = wording.units(metric), [split.bulk, split.extremes, split.raw]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -78,13 +78,13 @@ def parts(report: Report, split: Parts, variant: int) -> Chart:
     }
     labels = [
         f"{name}: {units.change(value)}"
-        for name, value in zip(("The bulk", "Flagged values", "Raw difference"), values, strict=True)
+        for name, value in zip(("The bulk", "Extreme values", "Together"), values, strict=True)
     ]
     return Chart(
-        "The raw difference in means, in two parts",
+        "The difference with all values, in two parts",
         figure(
             [bars],
-            axis("Difference", is_rate=report.is_rate),
+            axis("Difference", is_rate=metric.is_rate),
             named_axis(labels, range=[2.5, -0.5]),
             220,
             shapes=[rule("x", 0, dash="dot")],
@@ -93,10 +93,10 @@ def parts(report: Report, split: Parts, variant: int) -> Chart:
     )
 
 
-def timeline(report: Report, line: Timeline, variant: int) -> tuple[Chart, Chart]:
-    units, filled = Units(report.is_rate), [period for period in line.periods if period.treated]
+def timeline(metric: MetricResult, line: Timeline, variant: int) -> tuple[Chart, Chart]:
+    units, filled = wording.units(metric), [period for period in line.periods if period.treated]
     starts, treated = [period.start for period in filled], [period.treated[variant] for period in filled]
-    raw = _with_intervals(starts, [period.raw[variant] for period in filled], "Raw", GREY, units)
+    raw = _with_intervals(starts, [period.raw[variant] for period in filled], "All values", GREY, units)
     raw |= {
         "error_y": {"visible": False},
         "line": {"color": GREY, "dash": "dot"},
@@ -106,7 +106,7 @@ def timeline(report: Report, line: Timeline, variant: int) -> tuple[Chart, Chart
         {
             "type": "scatter",
             "mode": "lines+markers",
-            "name": text(report.names[group], 40),
+            "name": text(metric.labels[group], 40),
             "x": [period.start for period in line.periods],
             "y": [period.outlier_rates[group] for period in line.periods],
             "line": {"color": colour(group)},
@@ -120,14 +120,14 @@ def timeline(report: Report, line: Timeline, variant: int) -> tuple[Chart, Chart
         Chart(
             f"The difference by {line.period}",
             figure(
-                [raw, _with_intervals(starts, treated, "Treated", colour(variant + 1), units)],
+                [raw, _with_intervals(starts, treated, "Chosen method", colour(variant + 1), units)],
                 days,
-                axis("Difference", is_rate=report.is_rate, range=interval_range(treated)),
+                axis("Difference", is_rate=metric.is_rate, range=interval_range(treated)),
                 shapes=[rule("y", 0, dash="dot")],
             ),
-            f"The raw and treated difference in each of {len(filled)} {line.period}s.",
+            f"The difference in each of {len(filled)} {line.period}s.",
             f"Each {line.period} stands alone, so an odd one will differ by chance."
-            + f" Too few values in {skipped} of them." * bool(skipped),
+            + (f" Too few values in {skipped} of them." if skipped else ""),
         ),
         Chart(
             f"The share of outliers by {line.period}",

@@ -1,6 +1,7 @@
 """What all charts share: colours, layout, and labels that stay text."""
 
 import html
+import re
 import textwrap
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,8 @@ FAINT = "rgba(133, 143, 153, 0.25)"
 FLAGGED = "#A855D8"
 DASHES = ("dot", "solid", "dash", "dashdot", "longdash")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon")
-CONFIG = {"displaylogo": False, "showSendToCloud": False, "displayModeBar": False, "responsive": True}
+TITLE_WIDTH = 42
+SLIDE = 960, 540
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +26,46 @@ class Chart:
     description: str  # what the chart shows, for a reader who cannot see it
     caption: str = ""
 
+    @property
+    def titled(self) -> Figure:
+        """The title is part of the figure, so that a downloaded picture has it."""
+        wrapped, layout = text(self.title, TITLE_WIDTH), self.figure["layout"]
+        title = {
+            "text": wrapped,
+            "font": {"size": 15, "weight": 600},
+            "automargin": True,
+            "pad": {"t": 6, "l": 4},
+        }
+        title |= {"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "yref": "container"}
+        height = layout["height"] + 10 + 20 * (wrapped.count("<br>") + 1)
+        return self.figure | {"layout": layout | {"title": title, "height": height}}
+
+    @property
+    def config(self) -> dict[str, Any]:
+        picture = {
+            "filename": "-".join(re.findall(r"\w+", self.title.lower()))[:60] or "chart",
+            "width": SLIDE[0],
+            "height": max(SLIDE[1], self.titled["layout"]["height"]),
+            "scale": 2,
+        }
+        return {
+            "displaylogo": False,
+            "showSendToCloud": False,
+            "displayModeBar": True,
+            "modeBarButtons": [["toImage"]],
+            "toImageButtonOptions": picture,
+            "responsive": True,
+        }
+
 
 def colour(group: int) -> str:
     """The control's colour is never reused."""
     return GROUP_COLOURS[group and 1 + (group - 1) % (len(GROUP_COLOURS) - 1)]
 
 
-def text(label: str, width: int = 22) -> str:
+def text(label: str, width: int = 22, most_lines: int = 3) -> str:
     """A user's label, wrapped and escaped: plotly would render its tags."""
-    lines = textwrap.wrap(label, width, max_lines=3, placeholder="…")
+    lines = textwrap.wrap(label, width, max_lines=most_lines, placeholder="…")
     return "<br>".join(html.escape(line, quote=False).replace("%", "&#37;") for line in lines)
 
 
@@ -88,7 +121,7 @@ def figure(
     common = {
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 22, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1.08, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "hovermode": "closest",
         "dragmode": False,  # a finger on a chart scrolls the page
     }

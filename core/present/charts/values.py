@@ -1,4 +1,4 @@
-"""Charts of the values themselves, before and after treatment."""
+"""Charts of the values themselves, before and after."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from ...experiment import Experiment
 from ...formats import counted, kept, number, percent
 from ...outliers.recipe import RAW
 from ...outliers.treatment import fit_groups
-from ...report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Summary
+from ...report.summary import SHARE_UNITS, Bins, Box, GroupSummary, Pictures, Summary
 from ...sample import Sample
-from .style import DASHES, GREY, Chart, axis, colour, figure, named_axis, outline, rule
+from .style import DASHES, GREY, Chart, axis, colour, figure, named_axis, outline, rule, text
 
 WHISKER_POINTS = 40  # at each end
 
@@ -29,17 +29,13 @@ def _share_axis(bins: Bins, **more: Any) -> dict[str, Any]:
 
 
 def fence_lines(group: GroupSummary, bins: Bins, direction: str) -> list[dict[str, Any]]:
+    """The legend gives their values, since labels on two near lines would run into each other."""
     low, high = bins.edges[[0, -1]]
-    return [
-        rule(
-            direction,
-            kept(fence),
-            f"fence {number(fence)}" * (direction == "x"),
-            left=fence - low < high - fence,
-        )
-        for fence in (group.lower, group.upper)
-        if fence is not None and low <= fence <= high
+    shown = [
+        kept(fence) for fence in (group.lower, group.upper) if fence is not None and low <= fence <= high
     ]
+    name = f"Fence{'s' if shown[1:] else ''}: {' and '.join(map(number, shown))}"
+    return [rule(direction, fence) | {"name": name, "showlegend": fence == shown[0]} for fence in shown]
 
 
 def _beyond_caption(before: Summary, bins: Bins) -> str:
@@ -50,11 +46,8 @@ def _beyond_caption(before: Summary, bins: Bins) -> str:
             for end in (before.box.minimum, before.box.maximum)
             if not bins.edges[0] <= kept(end) < bins.edges[-1]
         ]
-        parts.append(
-            f"{counted(before.beyond, 'value')} beyond the axis"
-            + f", as far as {' and '.join(ends)}" * bool(ends)
-            + "."
-        )
+        reach = f", as far as {' and '.join(ends)}" if ends else ""
+        parts.append(f"{counted(before.beyond, 'value')} beyond the axis{reach}.")
     if before.undrawn:
         which = "Values of 0 or less" if bins.log else "Zeros"
         parts.append(f"{which} ({percent(before.undrawn / before.size)} of the values) are not drawn.")
@@ -68,22 +61,22 @@ def _outline(summary: Summary, bins: Bins, name: str, shade: str, dash: str = "s
 
 def overview(experiment: Experiment) -> Chart:
     """All groups as they were read, on one axis."""
-    fits = fit_groups(experiment, RAW)
-    bins = Bins.of(experiment, fits)
-    groups = [GroupSummary.of(fit, bins) for fit in fits]
+    pictures = Pictures.of(experiment, fit_groups(experiment, RAW))
+    bins, groups = pictures.bins, pictures.groups
     traces = [
         _outline(group.before, bins, group.label, colour(index), DASHES[index % len(DASHES)])
         for index, group in enumerate(groups)
     ]
     return Chart(
-        "Each group, before any treatment",
+        "Each group, with all values",
         figure(traces, value_axis(bins, experiment.metric), _share_axis(bins)),
-        f"Histograms of {experiment.metric} in each group, before any treatment.",
+        f"Histograms of {experiment.metric} in each group, with all values.",
         _beyond_caption(Summary.of(experiment.pooled, bins, 1), bins),
     )
 
 
-def histogram(groups: Sequence[GroupSummary], index: int, bins: Bins, metric: str) -> Chart:
+def histogram(pictures: Pictures, index: int, metric: str) -> Chart:
+    bins, groups = pictures.bins, pictures.groups
     group, edges = groups[index], bins.edges
     labels = [f"{number(low)} to {number(high)}" for low, high in itertools.pairwise(edges)]
     before, after = (
@@ -130,23 +123,22 @@ def past_whiskers(sample: Sample) -> list[float]:
     return np.unique(sample.value_at(np.concatenate([inward[0], sample.size - 1 - inward[1]]))).tolist()
 
 
-def boxes(
-    groups: Sequence[GroupSummary], bins: Bins, metric: str, outside: Sequence[list[float]] = ()
-) -> Chart:
+def boxes(pictures: Pictures, metric: str, outside: Sequence[list[float]] = ()) -> Chart:
     """The two extremes are always marked; one beyond the axis stands at its edge.
 
     `outside` adds more values to each row. A report has none, since it holds no rows.
     """
     traces: list[dict[str, Any]] = []
     labels: list[str] = []
+    bins = pictures.bins
     low, high = bins.edges[[0, -1]].tolist()
-    for index, group in enumerate(groups):
+    for index, group in enumerate(pictures.groups):
         for when, box, shade in (
             ("before", group.before.box, GREY),
             ("after", group.after.box, colour(index)),
         ):
             row = len(labels)
-            labels.append(f"{group.label}, {when}")
+            labels.append(f"{text(group.label, 18, most_lines=2)}<br>{when}")
             if box is None:
                 continue
             parts = {
@@ -186,14 +178,13 @@ def boxes(
                         "hoverinfo": "x",
                     }
                 )
-    rows = named_axis(labels, range=[len(labels) - 0.5, -0.7])
+    rows = named_axis([""] * len(labels), range=[len(labels) - 0.5, -0.7], ticktext=labels)
     return Chart(
         "Box plots",
-        figure(traces, value_axis(bins, metric, margin=0.04), rows, 80 + 48 * len(labels), showlegend=False),
-        f"Quartiles and extremes of {metric} in each group, before and after treatment.",
-        "A box holds the middle half of the values"
-        + " drawn above" * bins.without_zeros
-        + ". Labelled marks are the extremes.",
+        figure(traces, value_axis(bins, metric, margin=0.04), rows, 80 + 52 * len(labels), showlegend=False),
+        f"Quartiles and extremes of {metric} in each group, before and after.",
+        f"A box holds the middle half of the {'non-zero ' if bins.without_zeros else ''}values. "
+        "Labelled marks are the extremes.",
     )
 
 
