@@ -6,9 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from core import build_report, to_link
 from core.data import load_example
-from core.link import address as link
-from core.report.build import build_report
 from tests.browser.harness import Visitor, chromium, serve
 
 from .timing import KINDS, head, row, write_csv
@@ -123,7 +122,7 @@ def time_launch(browser, start, path=""):
 
 def launches(browser, folder):
     head("From launch to the first chart, against a bare app with one chart")
-    shared = f"/?{link.PARAMETER}={link.encode(build_report(load_example().experiment))}"
+    shared = to_link(build_report(load_example()), "http://localhost").removeprefix("http://localhost")
     cases = {
         "bare": (lambda: bare_server(folder, charts=1),),
         "The first page": (serve,),

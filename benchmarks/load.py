@@ -1,21 +1,29 @@
-"""The server's memory and its answers under load, on loopback. Needs Linux."""
+"""The server's memory and its answers under load, on loopback. Needs Linux.
 
+Files given as arguments are tried in place of everything else.
+"""
+
+import gzip
+import json
+import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from core.formats import number
 from tests.browser.harness import Visitor, chromium, serve
 
 from .timing import write_csv
 
+BUDGET = "690"  # megabytes: the least that Community Cloud gives
 ROBUSTNESS = [
     "Thresholds",
     "Source of the difference",
     "Outliers as an effect",
-    "Flagged rows",
     "Over time",
     "Check on my data",
 ]
@@ -41,9 +49,15 @@ def head(title):
     print(f"\n### {title}\n\n| Step | Time | Memory | Peak so far |\n|---|---|---|---|")
 
 
+def check_result(visitor, path):
+    visitor.click("button", "Share")
+    means = [group["mean"] for group in json.loads(visitor.download("JSON"))["groups"]]
+    np.testing.assert_allclose(means, pd.read_csv(path).groupby("group").revenue.mean())
+
+
 def every_page(browser, path):
     head(f"A {path.stat().st_size / 1e6:.0f} MB CSV through every page: {path.stem}")
-    with serve() as server:
+    with serve(TRIMTAB_MEMORY_MB=BUDGET) as server:
         visitor = Visitor(browser, server.url)
 
         def step(name, act, *arguments):
@@ -56,11 +70,16 @@ def every_page(browser, path):
                 if visitor.page.get_by_role("tab", name=name).count():
                     step(name, visitor.click, "tab", name)
 
-        step("Upload", visitor.upload, path)
+        visitor.sees("See the result")
+        visitor.drop(path)
+        step("Upload", upload_outcome, visitor, path)
+        if visitor.page.get_by_test_id("stAlertContentError").count():
+            print(f"\nRefused: {visitor.page.get_by_test_id('stAlertContentError').inner_text()}")
+            return
         step("Outliers", visitor.go, "Outliers")
+        open_tabs("Flagged rows")
         step("Result", visitor.go, "Result")
-        step("Share", visitor.share)
-        open_tabs("Other metrics", "Segments")
+        step("Share", visitor.click, "button", "Share")
         if visitor.page.get_by_role("combobox", name="Split by").count():
             step("Split by country", visitor.pick, "Split by", "country")
         step("Robustness", visitor.go, "Robustness")
@@ -74,7 +93,7 @@ def every_page(browser, path):
 def many_visitors(browser, folder):
     head("Ten visitors at once, then fifty uploads, with 100,000 rows a file")
     paths = [write_csv(folder / f"visitor{index}.csv", 100_000, seed=index) for index in range(10)]
-    with serve() as server:
+    with serve(TRIMTAB_MEMORY_MB=BUDGET) as server:
         visitors = [Visitor(browser, server.url) for _ in paths]
         for page in ("Result", "Data"):
             visitors[0].go(page)
@@ -82,14 +101,13 @@ def many_visitors(browser, folder):
 
         started = time.perf_counter()
         for visitor, path in zip(visitors, paths, strict=True):
-            visitor.page.locator("input[type=file]").set_input_files(path)
+            visitor.drop(path)
         for visitor, path in zip(visitors, paths, strict=True):
             visitor.wait_for_file(path)
         for visitor in visitors:
             visitor.page.get_by_role("button", name="See the result").dispatch_event("click")
         for visitor, path in zip(visitors, paths, strict=True):
-            control, test = pd.read_csv(path).groupby("group").revenue.mean()
-            visitor.sees(f"Raw result, with every value kept: {number(test - control, 3, signed=True)} or")
+            check_result(visitor, path)
         report(server, "All ten have their own right answer", started)
 
         for upload in range(50):
@@ -105,11 +123,72 @@ def many_visitors(browser, folder):
         report(server, "Two minutes after all closed")
 
 
+def upload_outcome(visitor, path):
+    """What the page says once it has read the file, or refused it."""
+    refusal = visitor.page.get_by_test_id("stAlertContentError")
+    visitor.named(path).or_(refusal).first.wait_for()
+    return refusal.first.inner_text().replace("\u2060", "") if refusal.count() else "Read"
+
+
+def large_files(browser, folder, paths):
+    print(f"\n### Files that expand, under a budget of {BUDGET} MB, beside a second visitor\n")
+    print(
+        "| File | Size | Answered after | Second visitor's result after | Peak | Answer |\n"
+        "|---|---|---|---|---|---|"
+    )
+    small = write_csv(folder / "small.csv", 10_000)
+    for path in paths:
+        with serve(TRIMTAB_MEMORY_MB=BUDGET) as server:
+            first, second = (Visitor(browser, server.url) for _ in range(2))
+            for visitor in (first, second):
+                visitor.sees("See the result")
+            started = time.perf_counter()
+            first.drop(path)
+            second.drop(small)
+            outcome, answered = upload_outcome(first, path), time.perf_counter() - started
+            second.wait_for_file(small)
+            second.go("Result")
+            check_result(second, small)
+            served = time.perf_counter() - started
+            if outcome == "Read":
+                first.go("Result")
+            print(
+                f"| {path.name} | {path.stat().st_size / 1e6:.2f} MB | {answered:.1f} s | {served:.1f} s "
+                f"| {megabytes(server, 'VmHWM'):.0f} MB | {outcome} |",
+                flush=True,
+            )
+            for visitor in (first, second):
+                visitor.context.close()
+
+
+def write_expanding(folder):
+    """Small files that take gigabytes to read naively."""
+    ragged, packed, wide, tall = (
+        folder / name for name in ("ragged.csv", "packed.csv.gz", "wide.parquet", "tall.parquet")
+    )
+    ragged.write_text(
+        "group,revenue" + "".join(f",c{place}" for place in range(900)) + "\nA,1\nB,2\nA,5\nB,7" * 250_000
+    )
+    packed.write_bytes(gzip.compress(b"group,revenue\n" + b"A,1.5\nB,2.5\n" * 35_000_000, compresslevel=1))
+    for path, rows, others in ((wide, 120_000, 990), (tall, 24_000_000, 0)):
+        places = np.arange(rows)
+        columns = {"group": pa.array(["A", "B"]).take(places % 2), "revenue": places % 7}
+        pq.write_table(
+            pa.table(columns | dict.fromkeys((f"c{place}" for place in range(others)), places * 0)), path
+        )
+    return [ragged, packed, wide, tall]
+
+
+def main(browser, folder):
+    if given := [Path(name) for name in sys.argv[1:]]:
+        large_files(browser, folder, given)
+        return
+    every_page(browser, write_csv(folder / "3 million rows, 3 columns.csv", 3_000_000))
+    every_page(browser, write_csv(folder / "2 million rows, 6 columns.csv", 2_000_000, "cents", wide=True))
+    large_files(browser, folder, write_expanding(folder))
+    many_visitors(browser, folder)
+
+
 if __name__ == "__main__":
     with chromium() as started_browser, tempfile.TemporaryDirectory() as scratch:
-        every_page(started_browser, write_csv(Path(scratch, "4 million rows, 3 columns.csv"), 3_950_000))
-        every_page(
-            started_browser,
-            write_csv(Path(scratch, "2.5 million rows, 6 columns.csv"), 2_460_000, "cents", wide=True),
-        )
-        many_visitors(started_browser, Path(scratch))
+        main(started_browser, Path(scratch))

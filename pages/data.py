@@ -1,47 +1,61 @@
-"""Data: load a file, and check how it was read."""
+"""Data: load a file, check how it was read, and say what to measure."""
 
 import streamlit as st
 
+from core.data import Dataset
 from core.present.charts.values import overview
-from ui import data_choices, data_sources, data_state, data_summary, navigation, results, show, state
-from ui.text import literal
+from ui import controls, navigation, obstacles, repeat, show, state
+from ui.data import choices, filters, metrics, reading, second_file, sources, summary, waiting
 
 navigation.guard()
+
+
+def preview(loaded: Dataset) -> None:
+    picture, rows = st.columns([2, 3], gap="large")
+    with picture:
+        show.chart(state.cache().get(("overview", loaded.experiment), lambda: overview(loaded.experiment)))
+    with rows:
+        summary.preview(loaded.tables)
+
+
+SECTIONS = {
+    "Preview": preview,
+    "Metrics": metrics.show,
+    "Filters": filters.show,
+    "Second file": second_file.show,
+    "Reading": reading.show,
+    "Save": lambda _: repeat.panel(),
+}
 
 st.title("Trimtab", anchor=False)
 st.markdown("Did the test beat the control, and would a few extreme values change the answer?")
 
-loaded, waiting = state.dataset(), data_state.pending()
-
+visit = state.visit()
 with st.container(border=True):
-    if state.has_borrowed_settings():
-        st.info(literal(f"The shared report's settings will be used on your data. {state.recipe().label()}."))
-    if waiting:
-        st.markdown(f"Before **{literal(waiting.table.title)}** can be used:")
-        data_choices.ask(waiting)
-        data_state.offer_way_back(waiting)
-    elif state.lost():
-        data_state.say_lost()
+    if visit.pending:
+        waiting.ask(visit.pending)
+    elif visit.lost:
+        obstacles.say_lost(visit.lost)
     else:
-        data_summary.headline(loaded)
+        summary.headline(state.dataset())
+    summary.awaited()
 
-source, reading = st.columns([2, 3], gap="large")
+source, account = st.columns([2, 3], gap="large")
 with source:
     st.subheader("Load your data", anchor=False)
-    data_sources.show()
-with reading:
-    if waiting:
-        data_summary.preview(waiting.table)
-    elif not state.lost():
+    sources.show()
+if visit.pending:
+    with account:
+        st.subheader("The data", anchor=False)
+        summary.preview(obstacles.tables(visit.pending))
+        waiting.remedies(visit.pending)
+elif not visit.lost:
+    loaded = state.dataset()
+    with account:
         st.subheader("How it was read", anchor=False)
-        data_choices.show(loaded)
-        data_summary.accounting(loaded)
-        data_choices.show_folded(loaded)
-
-if not (waiting or state.lost()):
-    picture, rows = st.columns([2, 3], gap="large")
-    with picture:
-        st.subheader("At a glance", anchor=False)
-        show.chart(results.computed("Sorting the values", (), lambda _: overview(loaded.experiment)))
-    with rows:
-        data_summary.preview(loaded.table)
+        choices.show(loaded)
+        summary.account(loaded)
+    for tab, section in zip(controls.tabs("data section", list(SECTIONS)), SECTIONS.values(), strict=True):
+        if tab.open:
+            with tab, show.refusals():
+                section(loaded)

@@ -35,7 +35,7 @@ def inbox() -> Inbox:
 def callback(key: str, action: Callable[[Any], object]) -> Callable[[], None]:
     """Passes the value of the widget `key` to `action`. The widget is drawn next, under its refusal."""
     show_refusal(key)
-    return lambda: inbox().waiting.append((key, partial(action, internals.session()[key])))
+    return lambda: inbox().waiting.append((key, partial(action, internals.value_of(key))))
 
 
 def show_refusal(key: str) -> None:

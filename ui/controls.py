@@ -1,33 +1,20 @@
-"""Controls for the recipe and the settings. The session holds the frozen value, and the widgets follow it."""
+"""Controls that several pages share. The session holds the frozen value, and the widgets follow it."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import Recipe
+from core import InputError
 from core.formats import percent, sentence_case
-from core.inference.settings import INTERVALS
-from core.outliers.recipe import SCOPES, SIDES, TREATMENTS
-from core.outliers.rules import RULES, Parameter
-from core.report.model import Report
+from core.inference.settings import INTERVALS, parse_split
 
-from . import actions, internals, state
+from . import actions, state
+from .offers import CONFIDENCE_LEVELS, RESAMPLE_COUNTS
+from .text import literal
 
-CONFIDENCE_LEVELS = (0.8, 0.9, 0.95, 0.99)
-RESAMPLE_COUNTS = (1_000, 2_000, 5_000, 10_000, 20_000, 50_000)
-STATISTICS = {
-    0.0: "Mean",
-    0.5: "Median",
-    0.1: "10th percentile",
-    0.25: "25th percentile",
-    0.75: "75th percentile",
-    0.9: "90th percentile",
-    0.95: "95th percentile",
-    0.99: "99th percentile",
-}
+DIRECTIONS = {"higher": "Higher is better", "lower": "Lower is better"}
 
 
 def bound(name: str, value: object, apply: Callable[[Any], None]) -> dict[str, Any]:
@@ -45,136 +32,99 @@ def action(name: str, do: Callable[[], object]) -> dict[str, Any]:
     return {"key": key, "on_click": actions.callback(key, lambda _: do())}
 
 
-def kept(name: str, default: object) -> dict[str, Any]:
-    """Arguments that keep a widget's value in the session under `name`, on whichever page."""
-    return bound(name, st.session_state.get(name, default), partial(internals.session().__setitem__, name))
+def kept(name: str, default: object, with_data: bool = False) -> dict[str, Any]:
+    """Arguments that keep a widget's value on whichever page; `with_data`, only until another file comes."""
+    values = state.work().kept if with_data else state.visit().kept
+    return bound(name, values.get(name, default), partial(values.__setitem__, name))
 
 
-def _recipe_field(name: str) -> dict[str, Any]:
-    return bound(
-        name,
-        getattr(state.recipe(), name),
-        lambda value: state.set_recipe(replace(state.recipe(), **{name: value})),
+def select(
+    label: str,
+    name: str,
+    value: object,
+    options: Mapping[Any, str] | Sequence[str],
+    apply: Callable[[Any], None],
+    **more: Any,
+) -> None:
+    """A list of options, or of options with their texts. It always holds the present value."""
+    texts: dict[Any, str] = (
+        dict(options) if isinstance(options, Mapping) else {option: option for option in options}
     )
+    if value is not None:
+        texts.setdefault(value, str(value))
+    with st.container(width=more.pop("width", "stretch")):  # one cell of a grid or row, with its refusal
+        st.selectbox(label, list(texts), format_func=texts.__getitem__, **bound(name, value, apply), **more)
 
 
-def _pick_rule(name: str) -> None:
-    """Keeps the treatment alone: the rest is folded away, where it would act unseen."""
-    is_mostly_zero = state.dataset().experiment.is_mostly_zero
-    state.set_recipe(Recipe(RULES[name](), state.recipe().treatment, ignore_zeros=is_mostly_zero))
-
-
-def _parameter(recipe: Recipe, name: str, about: Parameter) -> None:
-    def apply(value: float | None) -> None:
-        current = state.recipe()
-        state.set_recipe(replace(current, rule=replace(current.rule, **{name: value})))
-
-    kind = int if about.whole else float
-    low, high = (kind(end) if abs(end) != float("inf") else None for end in (about.low, about.high))
-    link = bound(f"{recipe.rule.name}-{name}", getattr(recipe.rule, name), apply)
-    shown = "%d" if about.whole else "%g"
-    st.number_input(
-        about.label,
-        low,
-        high,
-        None if about.optional else "min",
-        kind(about.step),
-        shown,
-        placeholder="Not set",
-        **link,
-    )
-    st.caption(about.help)
-
-
-def recipe() -> None:
-    current, suggestion = state.recipe(), state.suggestion()
-    st.selectbox(
-        "Rule",
-        RULES,
-        format_func=lambda name: RULES[name].title,
-        **bound("rule", current.rule.name, _pick_rule),
-    )
-    st.caption(current.rule.explanation)
-    for name, about in current.rule.parameters().items():
-        _parameter(current, name, about)
-    if not current.keeps_all:
-        st.selectbox(
-            "Treatment",
-            TREATMENTS,
-            format_func=lambda name: TREATMENTS[name].title,
-            **_recipe_field("treatment"),
-        )
-        st.caption(TREATMENTS[current.treatment].explanation)
-        with st.expander("Sides, groups, zeros and scale"):
-            st.selectbox("Which side to treat", SIDES, format_func=SIDES.__getitem__, **_recipe_field("side"))
-            st.toggle("Ignore zeros", **_recipe_field("ignore_zeros"))
-            st.caption("Fences come from the other values. Zeros stay in the metric.")
-            if current.rule.fitted:
-                st.toggle("Log scale", **_recipe_field("log"))
-                st.caption("Judges values by how many times larger they are, which suits a long tail.")
-                st.selectbox("Fences", SCOPES, format_func=SCOPES.__getitem__, **_recipe_field("scope"))
-                st.caption("Own fences keep a shift whole. Shared ones treat equal values alike.")
-    if current != suggestion.recipe:
-        st.button("Use the suggested method", icon=":material/undo:", on_click=state.set_recipe, args=[None])
-
-
-def _setting(label: str, name: str, options: Any, describe: Callable[[Any], str], **more: Any) -> None:
-    def apply(value: Any) -> None:
-        change: dict[str, Any] = {name: value or None}
-        internals.session()["settings"] = replace(state.settings(), **change)
-
-    value = getattr(state.settings(), name) or 0.0
-    st.selectbox(
-        label,
-        list(dict.fromkeys([*options, value])),
-        format_func=describe,
-        **bound(name, value, apply),
-        **more,
-    )
+def _setting(label: str, name: str, options: Any, describe: Callable[[Any], str], about: str | None) -> None:
+    value = getattr(state.spec().settings, name)
+    texts = {option: describe(option) for option in (*options, value)}
+    select(label, name, value, texts, lambda chosen: state.change_settings(**{name: chosen}), help=about)
 
 
 def settings() -> None:
-    experiment = state.dataset().experiment
-    with st.grid(3, min_column_width=200):
-        _setting(
-            "Confidence level",
-            "confidence",
-            CONFIDENCE_LEVELS,
-            percent,
-            help="Higher means fewer false winners, and fewer true ones found.",
-        )
-        _setting(
-            "Resamples",
-            "resamples",
-            RESAMPLE_COUNTS,
-            "{:,}".format,
-            help="More make the interval's ends steadier, not narrower.",
-        )
-        _setting("Kind of interval", "interval", INTERVALS, lambda name: sentence_case(INTERVALS[name]))
-        if not experiment.is_rate or state.settings().quantile:
-            _setting(
-                "Compare the",
-                "quantile",
-                STATISTICS,
-                lambda share: STATISTICS.get(share, f"Quantile {share}"),
-            )
-        if experiment.rows_are == "users" or st.session_state.get("split"):  # a refused split stays editable
-            st.text_input(
-                "Planned split",
-                placeholder="Equal, or such as 90/10",
-                help="The control's share first.",
-                **kept("split", ""),
-            )
-        st.toggle(
-            "Lower is better", help="For costs, errors and waiting times.", **kept("lower_is_better", False)
+    with st.grid(4, min_column_width=200):
+        fewer = "Higher means fewer false winners, and fewer true ones found."
+        _setting("Confidence level", "confidence", CONFIDENCE_LEVELS, percent, fewer)
+        steadier = "More make the interval's ends steadier, not narrower."
+        _setting("Resamples", "resamples", RESAMPLE_COUNTS, "{:,}".format, steadier)
+        _setting("Kind of interval", "interval", INTERVALS, lambda name: sentence_case(INTERVALS[name]), None)
+        planned_split()
+
+
+def planned_split() -> None:
+    shares = state.spec().settings.split
+    if not (shares or state.dataset().assignment.users):
+        return
+
+    def apply(text: str) -> None:
+        split, groups = parse_split(text), state.dataset().experiment.groups
+        if split and len(split) != len(groups):
+            raise InputError(f"Give one share for each of the {len(groups)} groups, the control's first.")
+        state.change_settings(split=split)
+
+    with st.container():
+        st.text_input(
+            "Planned split",
+            placeholder="Equal, or such as 90/10",
+            help="The control's share first.",
+            **bound("split", "/".join(f"{share:g}" for share in shares or ()), apply),
         )
 
 
-def variant(report: Report) -> int:
-    """Which variant a section is about. Asks only when there are several."""
-    if len(report.outcomes) == 1:
-        return 0
-    chosen: int = st.selectbox(
-        "Variant", report.variants, format_func=report.names[1:].__getitem__, width=320, **kept("variant", 0)
+def better(place: int, **more: Any) -> None:
+    metric = state.spec().metrics[place]
+    select(
+        f"Which way is better for {literal(metric.name or '')}",
+        f"better-{place}",
+        metric.better,
+        DIRECTIONS,
+        lambda direction: state.change_metric(place, better=direction),
+        **{"index": None, "placeholder": "Which way is better?", "width": 260} | more,
     )
+
+
+def metric_picker() -> int:
+    """The place of the metric to explore. Asks only when there are several."""
+    names = {place: metric.name or "" for place, metric in enumerate(state.spec().metrics)}
+    if len(names) > 1:
+        select("Metric", "focus", state.focus(), names, state.set_focus, width=320)
+    return state.focus()
+
+
+def variant(names: Sequence[str]) -> int:
+    """Which of the variants, from 0, a section is about. Asks only when there are several."""
+    chosen: int = min(state.kept("variant", 0), len(names) - 1)
+    if len(names) > 1:
+        keep = partial(state.work().kept.__setitem__, "variant")
+        select("Variant", "variant", chosen, dict(enumerate(names)), keep, width=320)
     return chosen
+
+
+def tabs(name: str, labels: Sequence[str]) -> Sequence[Any]:
+    """Tabs whose open one survives a page change. Draw only into the one that is `.open`."""
+    chosen = state.kept(name)
+    link = bound(
+        name, chosen if chosen in labels else labels[0], partial(state.visit().kept.__setitem__, name)
+    )
+    return st.tabs(labels, **link)

@@ -5,17 +5,20 @@ The browser tests exercise each part, and `requirements.txt` allows only the ver
 
 import ctypes
 import gc
+import io
 import platform
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pyarrow as pa
 import streamlit as st
+from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -23,11 +26,19 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 from streamlit.typing import UploadedFile
 
+from core import InputError
+from core.importing import release_memory
+
+from . import memory
+
 Value = TypeVar("Value")
 
 BROWSER = Path(__file__).parent / "browser"
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 SECONDS_BETWEEN_SWEEPS = 1
+PASSED_OVER = b"\0passed over for want of memory\0"
+
+_parse = MultiPartParser.parse
 
 
 @cache
@@ -35,12 +46,28 @@ def configure() -> None:
     """Settings of the server process for which Streamlit has no option."""
     # Uploads over 1 MB would pass through a temporary file. Streamlit's own size limit still holds.
     MultiPartParser.spool_max_size = sys.maxsize
+    MultiPartParser.parse = _parse_within_budget  # type: ignore[method-assign, assignment]
+
+    # Arrow's own allocator keeps what finished threads have freed, and every rerun is a thread.
+    pa.set_memory_pool(pa.system_memory_pool())
 
     # Each rerun has a thread of its own, and glibc would keep up to 64 MB of freed arrays for each.
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 4 * 2**20)
         libc.mallopt(M_TRIM_THRESHOLD, 16 * 2**20)
+
+
+async def _parse_within_budget(parser: MultiPartParser) -> FormData:
+    """A file that does not fit is passed over as it arrives. `take` refuses the marker left for it."""
+    size = int(parser.headers.get("content-length", 0))
+    try:
+        with memory.reserved(2 * size):  # Streamlit copies it once
+            return await _parse(parser)
+    except InputError:
+        async for _ in parser.stream:
+            pass
+        return FormData([("file", UploadFile(io.BytesIO(PASSED_OVER), filename="file"))])
 
 
 @cache
@@ -59,48 +86,35 @@ def script(name: str, **mounting: Any) -> Any:
 
 
 def _state() -> SessionState:
+    """Unlike `st.session_state`, using this never stops a run that has been overtaken."""
     context = get_script_run_ctx()
     assert context is not None
     return context.session_state._state
 
 
-class _Session(MutableMapping[str, Any]):
-    def __getitem__(self, key: str) -> Any:
-        return _state()[key]
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        _state()[key] = value
-
-    def __delitem__(self, key: str) -> None:
-        del _state()[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_state())
-
-    def __len__(self) -> int:
-        return len(_state())
-
-
-def session() -> MutableMapping[str, Any]:
-    """The session's state. Unlike `st.session_state`, using it never stops a run that has been overtaken."""
-    return _Session()
+def value_of(key: str) -> Any:
+    return _state()[key]
 
 
 def own(key: str, make: Callable[[], Value]) -> Value:
     """The session's value under `key`, made on first use."""
-    if key not in session():
-        session()[key] = make()
-    value: Value = session()[key]
+    if key not in _state():
+        _state()[key] = make()
+    value: Value = _state()[key]
     return value
 
 
-def take(file: UploadedFile) -> bytes:
-    """The upload's bytes, which Streamlit would hold until the visit ends. Its chat input frees them so."""
-    context = get_script_run_ctx()
-    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-    with file:
-        return file.getvalue()
+def take(files: list[UploadedFile]) -> list[tuple[str, bytes]]:
+    """Each name and content, which Streamlit would hold all visit long. Its chat input frees them so."""
+    context, taken = get_script_run_ctx(), []
+    for file in files:
+        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        with file:
+            taken.append((file.name, file.getvalue()))
+    if any(content == PASSED_OVER for _, content in taken):
+        raise InputError(memory.FULL)
+    return taken
 
 
 @dataclass
@@ -123,10 +137,6 @@ def free_after_leaving(visit: str) -> None:
 
 @cache
 def _start_sweeping() -> None:
-    import pyarrow as pa  # a reader of a link needs none of the file readers
-
-    # Arrow's own allocator keeps what finished threads have freed, and every rerun is a thread.
-    pa.set_memory_pool(pa.system_memory_pool())
     threading.Thread(target=_sweep, name="trimtab-sweeper", daemon=True).start()
 
 
@@ -141,8 +151,6 @@ def _sweep() -> None:
 
 
 def free_if_gone(visit: str) -> None:
-    from core.data import release_memory  # a reader of a link needs none of the file readers
-
     watched = _watched.get(visit)
     if watched is None or (server := runtime.get_instance()).is_active_session(watched.session_id):
         return

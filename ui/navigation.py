@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.link.address import PARAMETER
 
-from . import actions, internals, shared_report, show
+from . import actions, internals, loading, shared_report, show
 
 PAGES = Path(__file__).resolve().parent.parent / "pages"
 ICONS = {
@@ -60,7 +60,5 @@ def guard() -> None:
     if "navigated" not in st.session_state:
         run()
         st.stop()
-    from . import state  # brings in the file readers, which a reader of a link does not need
-
     actions.carry_out()
-    state.meet_tab()
+    loading.meet_tab()

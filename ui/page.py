@@ -3,28 +3,43 @@
 import streamlit as st
 
 from core import InputError
-from core.data import Dataset
+from core.data import Dataset, Question
 
-from . import data_state, navigation, show, state
+from . import navigation, obstacles, show, state
+from .text import literal
 
 
 def begin(title: str) -> Dataset:
-    """Say which data this is, so that the worked example never passes for the visitor's own."""
+    """Say which data this is, so that a worked example never passes for the visitor's own."""
     navigation.guard()
     st.title(title, anchor=False)
-    data_state.stop_if_pending()
-    loaded = state.dataset()
-    source = f"the built-in example “{loaded.table.title}”" if loaded.table.example else loaded.table.title
-    show.sentence(
-        f"{loaded.experiment.metric}{' per user' * loaded.experiment.is_per_user}, from {source}", "small"
-    )
-    try:
-        state.suggestion()
-    except InputError as problem:
-        show.error(problem)
-        links(("data", "Check the data"))
-        st.stop()
+    loaded = require_data()
+    source = f"the made-up example “{loaded.title}”" if loaded.example else loaded.title
+    show.sentence(f"From {source}", "small")
     return loaded
+
+
+def require_data() -> Dataset:
+    """Stop the page while other data could pass for the file that was lost, or that still waits."""
+    visit = state.visit()
+    if waiting := visit.pending:
+        with st.container(border=True):
+            st.markdown(f"Before **{literal(waiting.source.title)}** can be used:")
+            obstacles.explain(waiting.trouble or InputError())
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _to_data("See the data", primary=not isinstance(waiting.trouble, Question))
+                obstacles.way_back(waiting)
+        st.stop()
+    if visit.lost:
+        obstacles.say_lost(visit.lost)
+        _to_data("Upload it again", primary=True)
+        st.stop()
+    return state.dataset()
+
+
+def _to_data(label: str, primary: bool) -> None:
+    if st.button(label, type="primary" if primary else "secondary"):
+        st.switch_page(navigation.page("data"))
 
 
 def links(*names: tuple[str, str]) -> None:

@@ -1,113 +1,187 @@
-"""What one visitor has loaded and chosen. It all lives in their session, so visitors share nothing."""
+"""What one visitor has loaded and chosen: the data, one Spec and a cache. Visitors share nothing."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from dataclasses import replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-from core import Recipe, Settings, suggest
-from core.data import Dataset, load_example
+from core import InputError, Recipe, suggest
+from core.data import Dataset, Question, load_example
+from core.experiment import Experiment
+from core.importing import Source, Upload
+from core.metrics import Metric
 from core.outliers.suggest import Suggestion
+from core.report.cache import Cache
+from core.spec import Spec
 
-from . import internals, tab
+from . import borrowing, internals
+from .borrowing import Loan
+from .tab import Memo
 
-Answer = TypeVar("Answer")
-
-MOST_REMEMBERED = 80
-# Choices that name a column or a group, and so mean nothing for another file.
-ABOUT_ONE_FILE = ("segment", "scorecard", "share_scorecard", "split", "variant", "date_column", "day_order")
-
-
-def _session() -> dict[str, Any]:
-    return internals.session()  # type: ignore[return-value]
+Origin = Literal["guessed", "chosen", "kept", "saved"]  # kept: from an earlier file; saved: from a TOML file
 
 
-def meet_tab() -> None:
-    if "heard" not in _session() and (memo := tab.recall()):
-        _session()["heard"] = True
-        if dataset().table.example:
-            _session()["lost"] = memo
-    table = _session()["dataset"].table if "dataset" in _session() else None
-    own = tab.Memo(table.title, "") if table and not table.example else None
-    tab.remember(lost() or own, "heard" in _session())
+@dataclass
+class Work:
+    """All that belongs to one file, and goes when another is loaded."""
+
+    dataset: Dataset
+    origin: Origin = "guessed"
+    digest: str = ""  # of the uploaded bytes
+    cache: Cache = field(default_factory=Cache)
+    note: str = ""
+    focus: int = 0
+    loan: Loan | None = None
+    kept: dict[str, Any] = field(default_factory=dict)
 
 
-def lost() -> tab.Memo | None:
-    return _session().get("lost")
+@dataclass(frozen=True)
+class Attempt:
+    """Data, and the analysis to try on it."""
+
+    source: Source
+    spec: Spec
+    events: Source | None = None
+    visitors: Source | None = None
+    origin: Origin = "guessed"
+    digest: str = ""
+    uncounted: tuple[str, ...] = ()  # the groups whose visitors have to be typed anew
+    trouble: InputError | None = None  # a question, or why it failed
+
+
+@dataclass
+class Visit:
+    work: Work | None = None
+    pending: Attempt | None = None  # waits for an answer, or for choices that work
+    lost: Memo | None = None  # what this tab had loaded before a reload
+    saved: Spec | None = None  # an uploaded analysis that waits for its data
+    borrowed: Spec | None = None  # a shared report's settings, which wait for the next upload
+    half_pair: dict[str, list[Upload]] = field(default_factory=dict)  # a control without its test file
+    kept: dict[str, Any] = field(default_factory=dict)
+
+
+def visit() -> Visit:
+    return internals.own("visit", Visit)
+
+
+def work() -> Work:
+    """On a first visit, that on the worked example."""
+    own = visit()
+    if own.work is None:
+        own.work = Work(load_example())
+    return own.work
 
 
 def dataset() -> Dataset:
-    """The loaded data; on a first visit, the worked example."""
-    if "dataset" not in _session():
-        _session()["dataset"] = load_example()
-    loaded: Dataset = _session()["dataset"]
-    return loaded
+    return work().dataset
+
+
+def spec() -> Spec:
+    return dataset().spec
+
+
+def cache() -> Cache:
+    return work().cache
+
+
+def attempt(chosen: Spec) -> Attempt:
+    """The loaded data under another analysis."""
+    loaded = dataset()
+    return Attempt(loaded.source, chosen, loaded.events, loaded.visitors, "chosen", work().digest)
+
+
+def set_spec(chosen: Spec) -> None:
+    """An analysis that does not work raises InputError, or waits for the answer to its question."""
+    before = spec()
+    try:
+        loaded = dataset().with_spec(chosen)
+        if chosen.design == before.design:  # a new metric is refused here, not on Result
+            for each in set(loaded.spec.metrics) - set(before.metrics):
+                loaded.experiment_of(each)
+    except Question as question:
+        wait(attempt(chosen), question)
+    else:
+        set_dataset(loaded)
+
+
+def wait(tried: Attempt, trouble: InputError) -> None:
+    # Without its traceback, the error does not keep half-read columns alive.
+    visit().pending = replace(tried, trouble=trouble.with_traceback(None))
 
 
 def set_dataset(loaded: Dataset) -> None:
-    """Load other data. A new file or metric starts from its own suggested recipe."""
-    before: Dataset | None = _session().pop("dataset", None)  # popping frees it at once
-    _session()["dataset"] = loaded
-    _session().pop("remembered", None)
-    _session().pop("lost", None)
-    same_file = before is not None and before.table.as_read == loaded.table.as_read
-    if before is None or not same_file or _group_names(before) != _group_names(loaded):
-        for key in ABOUT_ONE_FILE:
-            _session().pop(key, None)
-    if not same_file:
-        for key in ("title", "note"):
-            _session().pop(key, None)
-    same_metric = before is not None and same_file and before.experiment.metric == loaded.experiment.metric
-    if not (same_metric or has_borrowed_settings()):
-        for key in ("recipe", "lower_is_better"):
-            _session().pop(key, None)
-        _session()["settings"] = replace(settings(), quantile=None)
+    """The same file, analysed in another way."""
+    own = work()
+    own.dataset = loaded
+    own.cache.keep_only(loaded.prepared)
+    if own.origin == "guessed":
+        own.origin = "chosen"
 
 
-def _group_names(loaded: Dataset) -> list[str]:
-    return [group.name for group in loaded.experiment.groups]
+def change(**fields: Any) -> None:
+    set_spec(replace(spec(), **fields))
 
 
-def remember(key: Hashable, compute: Callable[[], Answer]) -> Answer:
-    """Compute something about the loaded data once. `key` holds every setting that it depends on."""
-    remembered: OrderedDict[Hashable, Answer] = _session().setdefault("remembered", OrderedDict())
-    if key not in remembered:
-        remembered[key] = compute()
-    remembered.move_to_end(key)
-    while len(remembered) > MOST_REMEMBERED:
-        remembered.popitem(last=False)
-    return remembered[key]
+def change_settings(**fields: Any) -> None:
+    change(settings=replace(spec().settings, **fields))
 
 
-def is_remembered(key: Hashable) -> bool:
-    return key in _session().get("remembered", ())
+def change_metric(place: int, **fields: Any) -> None:
+    set_spec(spec().with_metric(place, **fields))
+
+
+def note() -> str:
+    return work().note
+
+
+def set_note(text: str) -> None:
+    work().note = text
+
+
+def kept(name: str, default: Any = None) -> Any:
+    """A choice of what to look at, which is no part of the analysis. See `controls.kept`."""
+    own = visit()
+    return (own.kept | (own.work.kept if own.work else {})).get(name, default)
+
+
+def focus() -> int:
+    """The place of the metric that is being explored."""
+    return work().focus if work().focus < len(spec().metrics) else 0
+
+
+def set_focus(place: int) -> None:
+    work().focus = place
+
+
+def metric() -> Metric:
+    return spec().metrics[focus()]
+
+
+def experiment() -> Experiment:
+    return dataset().experiment_of(metric())
 
 
 def suggestion() -> Suggestion:
-    return remember("suggestion", lambda: suggest(dataset().experiment))
+    explored = experiment()
+    return cache().get(("suggestion", explored), lambda: suggest(explored))
 
 
 def recipe() -> Recipe:
-    return _session().get("recipe") or suggestion().recipe
+    return metric().recipe or suggestion().recipe
 
 
 def set_recipe(chosen: Recipe | None) -> None:
     """None goes back to the suggested recipe."""
-    _session()["recipe"] = chosen
-    _session().pop("borrowed", None)
+    change_metric(focus(), recipe=chosen)
 
 
-def settings() -> Settings:
-    chosen: Settings = _session().get("settings", Settings())
-    return chosen
+def borrow(shared: Spec) -> None:
+    """Use a shared report's settings on the loaded data, and on the next upload."""
+    visit().borrowed = shared
+    loaded, work().loan = borrowing.lend(shared, dataset())
+    set_dataset(loaded)
 
 
-def borrow_settings(chosen: Recipe, borrowed: Settings, lower_is_better: bool) -> None:
-    """Take a shared report's settings. They stay through uploads, until the visitor picks a recipe."""
-    _session().update(
-        {"recipe": chosen, "settings": borrowed, "lower_is_better": lower_is_better, "borrowed": True}
-    )
-
-
-def has_borrowed_settings() -> bool:
-    return "borrowed" in _session()
+def give_back() -> None:
+    visit().borrowed = None
+    if loan := work().loan:
+        work().loan = None
+        set_spec(replace(loan.before, title=spec().title))

@@ -1,14 +1,12 @@
-"""From bytes to an experiment: `load(read_table(uploads), choices).experiment`."""
+"""From files or a data frame to an experiment: `load(read_files(paths), choices).experiment`."""
 
 from ..errors import Question
-from .accounting import Tally, tally_table
-from .arguments import add_arguments, choices_from
-from .cells import release_memory
-from .choices import LAYOUTS, NO_COLUMN, Choices
-from .dataset import Dataset, load
-from .examples import EXAMPLES, load_example
-from .files import Upload, read_files, read_table
-from .table import Table
+from ..importing import Source, Upload, from_frame, read_files, read_table, release_memory
+from ..spec import LAYOUTS, NO_COLUMN
+from .loading import Dataset, load
+from .options import Choices, changed
+from .samples import EXAMPLES, load_example
+from .typed import typed_counts
 
 __all__ = [
     "EXAMPLES",
@@ -17,15 +15,14 @@ __all__ = [
     "Choices",
     "Dataset",
     "Question",
-    "Table",
-    "Tally",
+    "Source",
     "Upload",
-    "add_arguments",
-    "choices_from",
+    "changed",
+    "from_frame",
     "load",
     "load_example",
     "read_files",
     "read_table",
     "release_memory",
-    "tally_table",
+    "typed_counts",
 ]

@@ -1,145 +1,228 @@
 import gc
 import re
 import weakref
-from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-APP = Path(__file__).resolve().parents[2] / "app.py"
-ORDERS = b"user_id,group,revenue,items\na,A,1,1\na,A,2,\nb,A,4,2\nc,B,8,5\nd,B,16,7\nb,B,32,2\n"
+from tests.app.driving import choose, click, go, loaded, plain, text, upload, visit
+from tests.conftest import ROOT
+
+ORDERS = "user_id,group,revenue,items\na,A,1,1\na,A,2,\nb,A,4,2\nc,B,8,5\nd,B,16,7\nb,B,32,2\n"
+USERS = "uid,group,joined,country\n" + "".join(
+    f"u{user},{'AB'[user % 2]},2026-03-01,{'ES' if user < 4 else 'PE'}\n" for user in range(8)
+)
+EVENTS = (
+    "uid,day,spent\nu0,2026-03-02,10\nu0,2026-03-20,30\nu1,2026-03-03,8\nu7,2026-03-04,4\nu2,2026-02-01,99\n"
+)
 
 
 @pytest.fixture
-def app() -> AppTest:
-    return AppTest.from_file(str(APP), default_timeout=30).run()
+def app():
+    return AppTest.from_file(str(ROOT / "app.py"), default_timeout=60).run()
 
 
-def upload(app: AppTest, content: bytes, name: str = "data.csv", place: int = 0) -> None:
-    app.file_uploader[place].upload(name, content).run()
-    assert not app.exception
+def groups(app):
+    return {group.name: sorted(group.values.tolist()) for group in loaded(app).experiment.groups}
 
 
-def groups(app: AppTest) -> dict[str, list[float]]:
-    return {group.name: group.values.tolist() for group in app.session_state["dataset"].experiment.groups}
+def means(app):
+    return [group.level for group in loaded(app).experiment.groups]
 
 
-def labels(widgets) -> list[str]:
-    return [widget.label for widget in widgets]
+def section(app, name):
+    go(app, "data", **{"data section": name})
 
 
 def test_a_first_visit_is_one_click_from_a_result_and_shows_few_controls(app):
-    assert "See the result" in labels(app.button)
-    assert re.findall(r'"Mean">([^<]*)', "".join(each.value for each in app.html)) == ["10.61", "11.62"]
-    assert labels(app.selectbox) == ["Metric", "Group column", "Control", "Each row is"]
+    assert "See the result" in [button.label for button in app.button]
+    assert re.findall(r'"Mean">([^<]*)', text(app)) == ["10.61", "11.62"]
+    assert [box.label for box in app.selectbox] == ["Metric", "Group column", "Control"]
     assert not app.toggle
 
 
-def test_a_rerun_keeps_the_same_dataset(app):
-    upload(app, ORDERS)
-    loaded = app.session_state["dataset"]
-    assert app.run().session_state["dataset"] is loaded
-
-
-def test_guesses_can_be_changed(app):
-    upload(app, ORDERS)
+def test_guesses_can_be_changed_and_a_rerun_keeps_the_dataset(app):
+    upload(app, {"data.csv": ORDERS})
+    first = loaded(app)
+    assert loaded(app.run()) is first
     assert groups(app) == {"A": [1, 2], "B": [8, 16]}
-    app.toggle(key="control-data-keep_shared_users").set_value(True).run()
-    app.selectbox(key="control-data-control").select("B").run()
-    app.selectbox(key="control-data-metric").select("items").run()
-    app.toggle(key="control-data-blanks_as_zero").set_value(True).run()
-    assert list(groups(app).items()) == [("B", [5, 7, 2]), ("A", [1, 0, 2])]
-    app.selectbox(key="control-data-per").select("unit").run()
+    choose(app, "data-keep_shared_users", True)
+    choose(app, "data-control", "B")
+    choose(app, "data-metric", "items")
+    choose(app, "data-blanks_as_zero", True)
+    assert list(groups(app).items()) == [("B", [2, 5, 7]), ("A", [0, 1, 2])]
+    choose(app, "data-per", "unit")
     assert groups(app)["A"] == [1, 2]
 
 
-def test_a_bad_file_or_choice_leaves_the_data_in_place(app):
-    upload(app, b"group,revenue,other\nA,1,1\nB,2,inf\nA,3,4\nB,5,5\n")
-    loaded = app.session_state["dataset"]
-    upload(app, b"%PDF-1.7")
-    assert "a PDF" in app.error[0].value
-    app.selectbox(key="control-data-metric").select("other").run()
-    assert "infinite" in app.error[0].value
-    assert app.selectbox(key="control-data-metric").value == "revenue"
-    assert app.session_state["dataset"] is loaded
+def test_a_bad_file_or_choice_is_refused_beside_its_control_and_changes_nothing(app):
+    def after_refusal():
+        shown = [each for each in app.main if each.type in ("error", "selectbox", "file_uploader")]
+        return shown[shown.index(app.error[0]) + 1]
+
+    upload(app, {"data.csv": "group,revenue,other\nA,1,1\nB,2,inf\nA,3,4\nB,5,5\n"})
+    before = loaded(app)
+    upload(app, {"data.csv": b"%PDF-1.7"})
+    assert "a PDF" in text(app) and after_refusal().type == "file_uploader"
+    choose(app, "data-metric", "other")
+    assert "infinite" in text(app) and (after_refusal().label, after_refusal().value) == ("Metric", "revenue")
+    assert loaded(app) is before
 
 
-def test_a_question_hides_the_old_data_until_it_is_answered(app):
-    upload(app, b"v\n950\n1.200\n10.273\n")
-    assert "See the result" not in labels(app.button)
-    assert not any("--decimal" in text.value.replace("\u2060", "").replace("\\", "") for text in app.markdown)
-    app.button(key="action-answer-1").click().run()
+def test_a_question_hides_the_old_data_on_every_page_until_it_is_answered_or_abandoned(app):
+    example = loaded(app)
+    upload(app, {"data.csv": "v\n950\n1.200\n10.273\n"})
+    assert app.dataframe and "--decimal" not in text(app)
+    for page in ("result", "outliers", "robustness", "plan", "data"):
+        assert "can be used" in text(go(app, page)) and not app.get("plotly_chart")
+    click(app, "Go back to the example")
+    assert loaded(app) is example
+    upload(app, {"data.csv": "v\n950\n1.200\n10.273\n"})
+    go(app, "outliers").button(key="action-answer-1").click().run()
     assert groups(app) == {"Sample": [950, 1200, 10273]}
 
 
-def test_a_question_can_be_abandoned(app):
-    example = app.session_state["dataset"]
-    upload(app, b"v\n950\n1.200\n")
-    app.button(key="data_way_back").click().run()
-    assert "See the result" in labels(app.button)
-    assert app.session_state["dataset"] is example
-
-
 def test_a_guess_that_fails_can_be_corrected(app):
-    upload(app, b"group,revenue,items\nA,1,4\nB,inf,9\nA,3,2\n")
-    assert "infinite" in app.error[0].value
-    app.selectbox(key="control-data-metric").select("items").run()
-    assert groups(app) == {"A": [4, 2], "B": [9]}
+    upload(app, {"data.csv": "group,revenue,items\nA,1,4\nB,inf,9\nA,3,2\n"})
+    assert "infinite" in text(app)
+    choose(app, "data-metric", "items")
+    assert groups(app) == {"A": [2, 4], "B": [9]}
 
 
-def test_a_file_per_group(app):
-    app.segmented_control(key="data_source").set_value("A file per group").run()
-    upload(app, b"v\n1\n2\n", "one.csv")
-    upload(app, b"v\n3\n5\n", "two.csv", place=1)
+def test_a_control_file_alone_survives_a_page_change_and_a_refused_test_file(app):
+    choose(app, "source", "A file per group")
+    upload(app, {"one.csv": "v\n1\n2\n"})
+    go(app, "guide")
+    assert "one.csv is here" in text(go(app, "data"))
+    upload(app, {"slides.csv": b"%PDF-1.7"}, place=1)
+    upload(app, {"two.csv": "v\n3\n5\n"}, place=1)
     assert groups(app) == {"Control": [1, 2], "Test": [3, 5]}
 
 
 def test_pasted_values(app):
-    app.segmented_control(key="data_source").set_value("Paste").run()
+    choose(app, "source", "Paste")
     app.text_area[0].set_value("1,5\n2,25")
     app.text_area[1].set_value("3\n4,5")
-    next(button for button in app.button if button.label == "Use these values").click().run()
+    click(app, "Use these values")
     assert groups(app) == {"Control": [1.5, 2.25], "Test": [3, 4.5]}
 
 
-def test_examples(app):
-    app.segmented_control(key="data_source").set_value("Examples").run()
-    app.button(key="action-example-mostly-zero").click().run()
-    app.selectbox(key="control-data-covariate").select("previous revenue").run()
-    assert app.session_state["dataset"].experiment.covariate == "previous revenue"
+def test_typed_counts(app):
+    choose(app, "source", "Counts")
+    for field, value in zip(app.number_input, (5000, 200, 5000, 5290), strict=True):
+        field.set_value(value)
+    click(app, "Use these counts")
+    assert app.error and loaded(app).example
+    app.number_input[3].set_value(290)
+    click(app, "Use these counts")
+    assert means(app) == pytest.approx([0.04, 0.058])
+
+
+def test_every_example_shows_every_section(app):
+    choose(app, "source", "Examples")
+    for key in [button.key for button in app.button if "example-" in str(button.key)]:
+        app.button(key=key).click().run()
+        for tab in [tab.label for tab in app.tabs]:
+            section(app, tab)
+            assert "made-up example" in text(app) and not app.error
+
+
+def test_assignments_and_events_with_a_window_and_filters(app):
+    upload(app, {"events.csv": EVENTS, "users.csv": USERS})
+    assert means(app) == [10, 3]
+    choose(app, "data-window", 7)
+    assert means(app) == [2.5, 3]
+
+    section(app, "Filters")
+    choose(app, "filter column", "country")
+    app.multiselect(key="filter-second-country").set_value(["ES"])
+    click(app, "Add the filter")
+    assert means(app) == [5, 4]
+    click(app, "Remove country = ES")
+    choose(app, "filter column", "spent")
+    app.number_input(key="filter-first-spent").set_value(5.0)
+    click(app, "Add the filter")
+    assert means(app) == [2.5, 2]
+
+
+def test_a_second_file_or_typed_visitors_complete_the_buyers(app):
+    buyers = "order_id,group,revenue\n" + "".join(f"{900 + i},{'AB'[i % 2]},{10 + i}.5\n" for i in range(8))
+    upload(app, {"orders.csv": buyers})
+    for field in app.number_input:
+        field.set_value(100)
+    click(app, "Use these visitors")
+    assert means(app) == pytest.approx([0.54, 0.58])
+    section(app, "Second file")
+    days = "date,group,visitors\n2026-03-01,A,120\n2026-03-01,B,90\n2026-03-02,A,80\n2026-03-02,B,110\n"
+    upload(app, {"visitors.csv": days}, place=2)
+    assert means(app) == pytest.approx([0.27, 0.29])
+    click(app, "Remove visitors.csv")
+    assert means(app) == [13.5, 14.5]
+
+
+def test_each_metric_keeps_its_settings(app):
+    rows = "".join(f"{'AB'[i % 2]},{i * 1.5},{900 - i * i / 7},{i % 3 + 1}\n" for i in range(40))
+    upload(app, {"data.csv": f"group,revenue,load_ms,views\n{rows}"})
+    section(app, "Metrics")
+    choose(app, "add-metric", "load_ms")
+    for name, value in (("role-1", "guardrail"), ("better-1", "lower"), ("metric-1-quantile", 0.5)):
+        choose(app, name, value)
+    choose(go(app, "outliers"), "focus", 1)
+    choose(app, "rule", "mad")
+    for name in ("load_ms", "revenue"):
+        choose(go(app, "data"), "data-metric", name)
+    revenue, load = loaded(app).spec.metrics
+    assert (revenue.quantile, revenue.recipe) == (None, None)
+    assert (load.better, load.quantile, load.recipe.rule.name) == ("lower", 0.5, "mad")
+
+    choose(app, "metric-0-denominator", "views")
+    assert means(app)[0] == pytest.approx(570 / 40)
+    app.button(key="action-remove-metric-1").click().run()
+    assert len(loaded(app).spec.metrics) == 1
+
+
+def test_a_lopsided_split_is_confirmed_in_a_click_and_a_group_left_out(app):
+    labels = "A" * 300 + "B" * 180 + "C" * 170
+    upload(
+        app,
+        {
+            "data.csv": "user_id,group,revenue\n"
+            + "".join(f"u{i},{g},{i % 7 * 1.5}\n" for i, g in enumerate(labels))
+        },
+    )
+    section(app, "Filters")
+    choose(app, "data-groups", ["A", "B"])
+    assert list(groups(app)) == ["A", "B"] and "Split: failed" in text(app)
+    click(app, "This split was planned")
+    assert "Split: passed" in text(app) and not loaded(app).assignment.is_broken
+
+
+def test_the_reading_is_shown_and_can_be_changed(app):
+    upload(app, {"data.csv": "group;value\nŁódź;1,5\nŁódź;2,5\nB;4,5\nB;6,5\nTotal;15\n".encode("cp1250")})
+    assert "Decimal mark: comma" in text(app)
+    section(app, "Reading")
+    choose(app, "data-encoding", "windows-1250")
+    assert groups(app) == {"B": [4.5, 6.5], "Łódź": [1.5, 2.5]}
+    assert "line 6" in text(app)
+    click(app, "It is data")
+    assert "Total" in loaded(app).group_labels
+    click(app, "Skip again")
+    assert "Total" not in loaded(app).group_labels
 
 
 def test_names_are_not_markdown(app):
-    upload(app, b"group,v\n![x](http://a.example/x),1\nB,2\n")
-    assert not any("![x]" in text.value for text in app.markdown)
+    upload(app, {"data.csv": "group,![v](/y)\n![x](http://a.example/x),1\nB,2\n"})
+    for tab in [tab.label for tab in app.tabs]:
+        section(app, tab)
+        labels = [each.label for each in (*app.button, *app.selectbox, *app.number_input)]
+        shown = [*labels, *(each.value for each in (*app.markdown, *app.caption, *app.warning))]
+        assert not any("![" in each for each in shown) and any("![x]" in plain(each) for each in shown)
 
 
-def test_a_second_file_that_differs_in_one_cell_gets_its_own_values(app):
-    upload(app, b"v\n" + b"1\n" * 90_000)
-    upload(app, b"v\n" + b"1\n" * 45_000 + b"49854\n" + b"1\n" * 44_999)
+def test_a_second_file_gets_its_own_values_and_the_first_is_let_go(app):
+    upload(app, {"data.csv": "v\n" + "1\n" * 90_000})
+    old = weakref.ref(loaded(app).source)
+    upload(app, {"data.csv": "v\n" + "1\n" * 45_000 + "49854\n" + "1\n" * 44_999})
     assert max(groups(app)["Sample"]) == 49854
-
-
-def test_replaced_data_is_let_go(app):
-    upload(app, ORDERS)
-    old = weakref.ref(app.session_state["dataset"].table)
-    upload(app, b"v\n1\n2\n")
-    app.run()  # the session keeps a replaced value until its next run
     gc.collect()
-    assert old() is None
-
-
-def test_other_pages_stop_while_a_question_is_open(app):
-    def result_page():
-        import streamlit as st
-
-        from ui import data_state
-
-        data_state.stop_if_pending()
-        st.text("the old result")
-
-    upload(app, b"v\n950\n1.200\n")
-    other = AppTest.from_function(result_page)
-    other.session_state["data_pending"] = app.session_state["data_pending"]
-    assert (len(other.run().warning), len(other.text)) == (1, 0)
-    assert other.button(key="data_way_back").click().run().text[0].value == "the old result"
+    assert old() is None and not visit(app).pending

@@ -131,21 +131,28 @@ class Visitor:
             self.settle()
         self.wait_for_file(paths[0])
 
-    def wait_for_file(self, path):
+    def drop(self, *paths):
+        """Give the first uploader these files together, and do not wait."""
+        self.page.locator("input[type=file]").first.set_input_files(paths)
+
+    def named(self, path):
         # Escaped Markdown holds invisible word joiners.
         name = re.compile("\u2060*".join(map(re.escape, Path(path).name)))
-        self.page.locator("strong", has_text=name).first.wait_for()
+        return self.page.locator("strong", has_text=name)
+
+    def wait_for_file(self, path):
+        self.named(path).first.wait_for()
         self.settle()
 
     def charts(self, count):
         expect(self.page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(count)
 
     def share(self):
-        self.page.get_by_text("Share", exact=True).click()
+        self.click("button", "Share")
         self.sees("The link holds the report itself")
 
     def link(self):
-        return self.page.locator(".st-key-share_link code").inner_text()
+        return self.copy("Copy link")
 
     def clipboard(self):
         self.context.grant_permissions(["clipboard-read", "clipboard-write"])

@@ -1,20 +1,27 @@
 // Keeps, in this tab alone, what must outlive a visit; and lets no click abandon an upload.
 const KEY = "trimtab"
+const APP = "[data-testid=stApp]"
 const UPLOADER = "[data-testid=stFileUploader]"
 // The app empties an uploader once it has read the files, so any file that shows is still on its way.
 const ON_ITS_WAY = `${UPLOADER} [data-testid=stFileChip]:not([aria-invalid=true])`
 let held
 
 export default function ({ data, setStateValue }) {
-  const earlier = JSON.parse(sessionStorage.getItem(KEY))
-  const isUnheard = earlier !== null && earlier.visit !== data.visit && !data.hasHeard
-  document.body.classList.toggle("tt-unheard", isUnheard)
-  if (isUnheard) setStateValue("earlier", { ...earlier, to: data.visit })
+  if (!data.hasHeard) setStateValue("earlier", { ...JSON.parse(sessionStorage.getItem(KEY)), to: data.visit })
   else if (data.keep) sessionStorage.setItem(KEY, JSON.stringify({ ...data.keep, visit: data.visit }))
   else sessionStorage.removeItem(KEY)
 
-  if (!window.trimtabHoldsClicks) document.addEventListener("click", holdDuringUpload, true)
-  window.trimtabHoldsClicks = true
+  if (!window.trimtabRerun) {
+    document.addEventListener("click", holdDuringUpload, true)
+    const connection = new MutationObserver(rerunOnReconnecting)
+    connection.observe(document.querySelector(APP), { attributeFilter: ["data-test-connection-state"] })
+  }
+  window.trimtabRerun = () => setStateValue("reconnected", Date.now())
+}
+
+// Streamlit leaves the old page on screen, although the visit behind it may have ended.
+function rerunOnReconnecting([change]) {
+  if (change.target.dataset.testConnectionState === "CONNECTED") window.trimtabRerun()
 }
 
 function holdDuringUpload(event) {

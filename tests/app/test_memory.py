@@ -1,0 +1,55 @@
+import gc
+from types import SimpleNamespace
+
+import pytest
+
+from core import InputError
+from core.importing import Upload
+from ui import memory
+
+MB = memory.MEGABYTE
+
+
+@pytest.fixture(autouse=True)
+def machine(monkeypatch, tmp_path):
+    """64 GB, in no container, running an idle server."""
+    monkeypatch.delenv("TRIMTAB_MEMORY_MB", raising=False)
+    monkeypatch.setattr(memory, "CGROUPS", tmp_path)
+    monkeypatch.setattr(memory, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_sources", type(memory._sources)())
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=64_000 * MB))
+    monkeypatch.setattr("psutil.Process.memory_info", lambda _: SimpleNamespace(rss=200 * MB))
+    memory.budget.cache_clear()
+    yield
+    memory.budget.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("own", "limits", "megabytes"),
+    [
+        ("0::/", {}, 32_000),
+        ("0::/", {"memory.max": "max"}, 32_000),
+        ("0::/", {"memory.max": "2700000000"}, 690),
+        ("0::/", {"memory.max": "512000000"}, 512),
+        ("0::/pods/app", {"pods/memory.max": "8000000000", "pods/app/memory.max": "max"}, 4000),
+        ("4:memory:/docker/1", {"memory/memory.limit_in_bytes": "1000000000"}, 690),
+    ],
+)
+def test_the_budget_follows_the_machine_and_its_container(tmp_path, own, limits, megabytes):
+    for name, content in (limits | {"own": own}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    assert memory.budget() == megabytes * MB
+
+
+def test_all_visitors_data_counts_until_it_is_let_go(monkeypatch):
+    monkeypatch.setenv("TRIMTAB_MEMORY_MB", "400")
+    large, held = [Upload("large.csv", b"group,value\n" + b"A,1\nB,2\n" * 100_000)], []
+    with pytest.raises(InputError, match="memory"):
+        for _ in range(50):
+            held.append(memory.read(large))
+    assert held[1:] and memory.IDLE_SERVER + sum(source.cost for source in held) <= 400 * MB
+    assert memory.read([Upload("small.csv", b"group,value\nA,1\nB,2\n")]).files == ("small.csv",)
+    held.pop()
+    gc.collect()
+    assert memory.read(large).files == ("large.csv",)

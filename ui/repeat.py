@@ -1,0 +1,55 @@
+"""Save the analysis, and run it again: here, from the command, or in Python."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from core.data import Dataset
+from core.saved import to_toml
+
+from . import handover, state
+
+FILE = "analysis.toml"
+
+
+def panel() -> None:
+    loaded = state.dataset()
+    st.markdown(
+        "The file holds every choice and none of the data, apart from the values in your filters. "
+        "Upload it with next week's export, or run either of these."
+    )
+    handover.download_button(
+        "Save the analysis", lambda: to_toml(loaded.spec), FILE, "application/toml", "save-analysis"
+    )
+    st.code(command(loaded), language="bash", wrap_lines=True)
+    st.code(python(loaded), language="python", wrap_lines=True)
+    if not all(Path(name).suffix for name in loaded.source.files):
+        st.caption("This data came from no file, so save it as CSV under the name above.")
+
+
+def _second(loaded: Dataset) -> dict[str, Sequence[str]]:
+    sources = {"events": loaded.events, "visitors": loaded.visitors}
+    return {kind: source.files for kind, source in sources.items() if source}
+
+
+def command(loaded: Dataset) -> str:
+    words = ["trimtab", "analyze", *map(_path, loaded.source.files), "--spec", FILE]
+    for kind, files in _second(loaded).items():
+        words += [f"--{kind}", *map(_path, files)]
+    return shlex.join(words)
+
+
+def _path(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def python(loaded: Dataset) -> str:
+    second = "".join(f", {kind}={_literal(files)}" for kind, files in _second(loaded).items())
+    call = f"build_report({_literal(loaded.source.files)}, spec={FILE!r}{second})"
+    return f"from trimtab.core import build_report\n\nreport = {call}"
+
+
+def _literal(files: Sequence[str]) -> str:
+    return repr(list(files) if files[1:] else files[0])
