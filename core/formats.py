@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 # A link keeps this many significant digits. Every figure is rounded to them before it is shown,
 # so the analyst's screen and the link's cannot differ in a last digit.
 KEPT_DIGITS = 7
+WORDS_FROM = 1e7  # larger numbers are written in millions, billions and trillions
 SMALLEST_SHOWN_P = 0.001
 
 
@@ -12,12 +13,7 @@ def kept(value: float) -> float:
     return float(f"{value:.{KEPT_DIGITS}g}") + 0.0
 
 
-def in_words(value: float) -> bool:
-    """Whether `number` writes it in millions, billions or trillions."""
-    return 1e7 <= abs(kept(value)) < 1e15
-
-
-def number(value: float, digits: int = 4, *, signed: bool = False, words: bool = True) -> str:
+def number(value: float, digits: int = 4, *, signed: bool = False, words_from: float = WORDS_FROM) -> str:
     """About `digits` significant digits, with thousands separators and a true minus sign."""
     value = kept(value)
     size = abs(value)
@@ -25,13 +21,13 @@ def number(value: float, digits: int = 4, *, signed: bool = False, words: bool =
         return "0"
     if not 1e-5 <= size < 1e15:
         text = f"{size:.{digits - 1}e}"
-    elif in_words(size) and not words:
-        text = f"{float(f'{size:.{digits}g}'):,.0f}"
-    elif in_words(size):
+    elif size >= words_from:
         unit, name = next(
             scale for scale in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")) if size >= scale[0]
         )
         text = f"{number(size / unit, digits)} {name}"
+    elif size >= WORDS_FROM:
+        text = f"{float(f'{size:.{digits}g}'):,.0f}"
     else:
         exponent = int(f"{size:.{digits - 1}e}".partition("e")[2])
         decimals = 0 if size == int(size) else max(0, digits - 1 - exponent)
@@ -41,9 +37,7 @@ def number(value: float, digits: int = 4, *, signed: bool = False, words: bool =
 
 def percent(share: float, digits: int = 3, *, signed: bool = False) -> str:
     scaled = kept(kept(share) * 100)
-    if 0.1 <= abs(scaled) < 1:
-        digits = min(digits, 2)
-    return number(scaled, digits if abs(scaled) >= 0.1 else min(digits, 2), signed=signed) + "%"
+    return number(scaled, digits if abs(scaled) >= 1 else max(digits - 1, 2), signed=signed) + "%"
 
 
 def p_value(p: float) -> str:

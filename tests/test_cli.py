@@ -100,7 +100,7 @@ def test_plan(run, files):
         (["--guardrail", "revenue"], "--guardrail revenue:higher or"),
         (["--metric", "revenue", "--guardrail", "revenue:higher"], "is the primary metric"),
         (["--segment-fences", "overall"], "needs --segment"),
-        (["--daily-users", "500"], "per assigned user"),
+        (["--daily-users", "500", "--quantile", "0.5"], "per user"),
         (["--study", "thresholds", "--link", "https://example.org"], "no room for --study"),
         (["--study", "over-time"], "date"),
         (["--spec", "/no/such/analysis.toml"], "Cannot read"),

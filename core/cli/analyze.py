@@ -64,7 +64,7 @@ def run(given: Namespace) -> str:
         dataset = _dataset(given)
         report = Assembler(dataset, progress=show_progress).report(given.note, given.study)
     if given.daily_users is not None and report.traffic is None:
-        raise InputError("--daily-users gives a yearly gain only for an amount or a rate per assigned user.")
+        raise InputError("--daily-users gives a yearly gain only for an amount or a rate per user.")
     if given.save_spec:
         options.write(given.save_spec, to_toml(dataset.spec), given)
     return _output(report, dataset, given)
@@ -78,7 +78,7 @@ def _dataset(given: Namespace) -> Dataset:
     if given.segment_fences and not dataset.spec.segment:
         raise InputError("--segment-fences needs --segment.")
     spec = with_metrics(dataset.spec, [*guardrails, *map(Metric, given.scorecard)])
-    return dataset.with_spec(spec.with_metric(0, better=given.better) if given.better else spec)
+    return options.adjusted(dataset, spec.with_metric(0, better=given.better) if given.better else spec)
 
 
 def _guardrail(written: str) -> Metric:

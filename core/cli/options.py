@@ -45,8 +45,13 @@ def dataset_from(given: Namespace, spec: Spec) -> Dataset:
         spec = spec.with_metric(0, quantile=given.quantile)
     if any(getattr(given, option) is not None for option in ("rule", *SWITCHES, *_rules_by_option())):
         base = spec.metrics[0].recipe or suggest(dataset.experiment).recipe
-        spec = spec.with_metric(0, recipe=_adjusted(base, given))
-    return dataset.with_spec(spec)
+        spec = spec.with_metric(0, recipe=_recipe(base, given))
+    return adjusted(dataset, spec)
+
+
+def adjusted(dataset: Dataset, spec: Spec) -> Dataset:
+    """It remembers what was asked at first, so that the guesses are still marked as such."""
+    return replace(dataset.with_spec(spec), asked=dataset.asked)
 
 
 def write(path: Path, content: str, given: Namespace) -> None:
@@ -92,7 +97,7 @@ def _add_recipe(parser: ArgumentParser) -> None:
     group.add_argument("--log", action=BooleanOptionalAction, help="fit fences to the logarithms")
 
 
-def _adjusted(recipe: Recipe, given: Namespace) -> Recipe:
+def _recipe(recipe: Recipe, given: Namespace) -> Recipe:
     base = Recipe(RULES[given.rule]()) if given.rule else recipe
     names, changes = _option_names(type(base.rule)), {}
     for option, rules in _rules_by_option().items():

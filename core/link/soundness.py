@@ -25,7 +25,6 @@ def holds_together(report: Report) -> bool:
         and all(len(metric.groups) in (0, variants + 1) for metric in measured)
         and all(group.size > 0 for metric in measured for group in metric.groups)
         and (users is None or (len(users) == variants + 1 and sum(users) > 0))
-        and (report.traffic is None or users is not None)
         and (report.best_is_clear is None or variants > 1)
         and all(
             set(each.guardrails) <= set(guardrails) and bool(each.guardrails) == ("guardrail" in each.reason)

@@ -153,12 +153,18 @@ def worth(report: Report) -> str | None:
     gain, units = yearly_gain(primary, report.assignment, traffic, variant), Units(currency=primary.currency)
     yearly, low, high = (float(f"{amount:.2g}") for amount in (gain.yearly, gain.low, gain.high))
     what = f"users with {primary.name}" if primary.is_rate else f"in {primary.name.partition(' per ')[0]}"
-    pace = number(float(f"{traffic.daily_users:.3g}" if not traffic.is_typed else traffic.daily_users))
-    return (
-        f"Shipping {primary.labels[variant + 1]} is worth {units.change(yearly, 2)} {what} a year "
-        f"({units.between(low, high, 2)}), counting all values, at "
-        f"{'' if traffic.is_typed else 'the test’s pace of '}{pace} users a day."
+    pace = (
+        f"{traffic.daily_users:,.0f} users a day"
+        if traffic.daily_users >= 10
+        else f"{number(traffic.daily_users, 2)} users a day"
     )
+    basis = f"That counts all values, at {pace if traffic.is_typed else f'the test’s pace of {pace}'}."
+    if report.assignment.users is None:
+        basis += " It takes each row for one user."
+    test, estimate, span = primary.labels[variant + 1], units.change(yearly, 2), units.between(low, high, 2)
+    if primary.outcomes[variant].raw.significant:
+        return f"Shipping {test} is worth about {estimate} {what} a year ({span}). {basis}"
+    return f"Shipping {test} could bring anything from {span} {what} a year, around {estimate}. {basis}"
 
 
 def chance(report: Report) -> str | None:

@@ -6,7 +6,7 @@ from ..formats import counted
 from ..report.model import Report
 from ..report.results import MetricResult
 from ..studies.segments import FENCES, Segments
-from . import blocks, decision, health, method, robustness, scorecard, tables, wording
+from . import blocks, decision, health, method, recipes, robustness, scorecard, tables, wording
 from .charts import effects, values
 from .charts.running import lift_over_time
 from .charts.style import Chart
@@ -66,7 +66,7 @@ def outliers(metric: MetricResult) -> Iterator[Part]:
         yield blocks.paragraph(f"No outliers were flagged in {metric.name}. {kept}")
         return
     yield blocks.heading(f"The {counted(flagged, 'outlier')} in {metric.name}") + blocks.paragraph(
-        f"{wording.flagged_sentence(metric.groups, metric.recipe)} {method.recipe_sentence(metric)}"
+        f"{wording.flagged_sentence(metric.groups, metric.recipe)} Method: {recipes.name(metric.recipe)}."
     )
     yield [effects.intervals(metric), effects.mean_shift(metric)]
     judged = wording.judged(metric.name, metric.denominator)
@@ -76,12 +76,14 @@ def outliers(metric: MetricResult) -> Iterator[Part]:
 
 def segments(metric: MetricResult, split: Segments) -> Iterator[Part]:
     text = wording.segments_sentence(metric, split)
-    if metric.recipe.rule.fitted:
+    if metric.recipe.rule.fitted and any(group.flagged for group in metric.groups):
         text += f" {FENCES['overall' if split.overall_fences else 'segment']}."
     yield blocks.paragraph(text)
+    table = blocks.table(tables.segments(metric, split), "The effect in each segment")
     if any(segment.findings for segment in split.segments):
         yield [effects.segments(metric, split)]
-    yield blocks.table(tables.segments(metric, split), "The effect in each segment")
+        table = blocks.fold("The segments as a table", table)
+    yield table
 
 
 def section(study: robustness.Section) -> Iterator[Part]:

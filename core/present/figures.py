@@ -14,7 +14,7 @@ from ..report.results import MetricResult
 from ..report.worth import yearly_gain
 from ..studies.methods import Method
 from ..studies.segments import Segments
-from . import decision, health, wording
+from . import decision, wording
 from .answer import answer
 from .notices import sentence, sentences
 
@@ -47,7 +47,7 @@ def to_json(report: Report, **more: Any) -> str:
         "segments": report.segments and _segments(report.segments),
         "scorecard": [_score(metric) for metric in report.metrics[1:]],
         "studies": dict(report.studies),
-        "notices": [*health.warnings(report), *health.remarks(report)],
+        "notices": sentences([*assignment.notices, *primary.notices]),
     }
     # msgspec writes dataclasses and dates, and a figure that is not known as null.
     encoded = msgspec.json.encode(document | more, enc_hook=lambda number: number.item())

@@ -8,17 +8,19 @@ from .charts.style import Chart
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 
-# The page is no wider than a printed one, because plotly cannot redraw between screen and paper.
+# No chart is wider than a printed page, because plotly cannot redraw between screen and paper.
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #16212b; background: #fff; margin: 0; }
-main { max-width: 690px; margin: 1.5rem auto; padding: 0 12px; }
-figure { margin: 1rem 0; }
+main { max-width: 1040px; margin: 1.5rem auto; padding: 0 12px; }
+.charts { display: flex; flex-wrap: wrap; gap: 0 24px; }
+figure { width: min(100%, 508px); margin: .6rem 0; }
+figure:only-child { width: min(100%, 690px); }
 figure, tr, .tt-answer, .tt-notices, .tt-table { break-inside: avoid; }
 h2, h2 + p { break-after: avoid; }
 .tt-table table { font-size: .8rem; }
 .tt-table th, .tt-table td { padding: .35rem .3rem; }
 @page { margin: 14mm 10mm; }
-@media print { .modebar { display: none; } body { print-color-adjust: exact; } main { margin: 0 auto; } }
+@media print { .modebar { display: none; } .charts { display: block; } body { print-color-adjust: exact; } main { margin: 0 auto; } }
 """
 DRAW = """
 for (const [index, chart] of JSON.parse(document.getElementById("charts").textContent).entries())
@@ -52,9 +54,9 @@ def to_html(report: Report) -> str:
         if isinstance(part, str):
             body.append(part)
             continue
-        for chart in part:
-            body.append(_frame(chart, len(charts)))
-            charts.append(chart)
+        frames = [_frame(chart, len(charts) + place) for place, chart in enumerate(part)]
+        body.append(f'<div class="charts">{"".join(frames)}</div>')
+        charts += part
     # plotly's encoder escapes < and >, so no text can close the script element.
     figures = to_json_plotly(
         [

@@ -1,8 +1,9 @@
 """A metric's figures as text."""
 
+import math
 from dataclasses import dataclass
 
-from ..formats import KEPT_DIGITS, in_words, number, percent
+from ..formats import KEPT_DIGITS, WORDS_FROM, kept, number, percent
 from ..inference.effect import Effect
 
 
@@ -27,17 +28,18 @@ class Units:
         return self._with_unit(self._signed(value, digits))
 
     def between(self, low: float, high: float, digits: int = 3) -> str:
-        # In "−6 to +1 trillion" the word would seem to hold for both ends.
-        words = in_words(low) or not low
-        return f"{self._signed(low, digits)} to {self._with_unit(self._signed(high, digits, words))}"
+        # In "−6 to +1 trillion" the word would seem to hold for both ends, so both get one or neither does.
+        words_from = 1e6 if all(abs(kept(end)) >= 1e6 for end in (low, high) if end) else math.inf
+        start, end = (self._signed(each, digits, words_from) for each in (low, high))
+        return f"{start} to {self._with_unit(end)}"
 
     def interval(self, effect: Effect) -> str:
         return self.between(effect.ci_low, effect.ci_high)
 
-    def _signed(self, value: float, digits: int, words: bool = True) -> str:
+    def _signed(self, value: float, digits: int, words_from: float = WORDS_FROM) -> str:
         if self.is_rate:
             return percent(value, signed=True).removesuffix("%")
-        return self._priced(number(value, digits, signed=True, words=words))
+        return self._priced(number(value, digits, signed=True, words_from=words_from))
 
     def _with_unit(self, text: str) -> str:
         return f"{text} points" if self.is_rate else text

@@ -24,8 +24,8 @@ class Gain:
 def adds_up(metric: MetricResult, assignment: Assignment) -> bool:
     """Whether the metric is an amount for each user, so that more users bring more of it."""
     is_amount = metric.is_rate or metric.currency is not None or metric.better == "higher"
-    is_per_user = assignment.users is not None and metric.each == "user"
-    return is_amount and is_per_user and metric.kind in ("mean", "rate") and not assignment.is_broken
+    may_be_per_user = metric.each in ("user", None) and not assignment.lacks_visitors
+    return is_amount and may_be_per_user and metric.kind in ("mean", "rate") and not assignment.is_broken
 
 
 def traffic_of(assignment: Assignment, typed: float | None) -> Traffic | None:
@@ -39,6 +39,7 @@ def traffic_of(assignment: Assignment, typed: float | None) -> Traffic | None:
 
 def yearly_gain(metric: MetricResult, assignment: Assignment, traffic: Traffic, variant: int) -> Gain:
     """From the raw effect, since a capped average is not the total. Users without a value bring nothing."""
-    with_value = sum(group.size for group in metric.groups) / sum(assignment.users or ())
+    assigned = sum(assignment.users or [group.size + group.missing for group in metric.groups])
+    with_value = sum(group.size for group in metric.groups) / assigned
     users, raw = traffic.daily_users * DAYS_A_YEAR * min(with_value, 1), metric.outcomes[variant].raw
     return Gain(raw.difference * users, raw.ci_low * users, raw.ci_high * users)

@@ -168,7 +168,7 @@ def test_the_yearly_gain_comes_from_all_values():
 def test_the_gain_is_in_the_datas_currency_and_only_for_amounts():
     frame = users(days=10, revenue=5)
     written = pd.DataFrame(frame.assign(revenue=frame.revenue.map("€{:.2f}".format)))
-    assert "worth +€160,000 in revenue a year" in decision.worth(report_of(written, "revenue"))
+    assert "worth about +€160,000 in revenue a year" in decision.worth(report_of(written, "revenue"))
     assert decision.worth(report_of(frame, Metric("revenue", quantile=0.5))) is None
     assert decision.worth(report_of(users(revenue=5), "revenue")) is None
 

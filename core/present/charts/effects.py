@@ -58,7 +58,8 @@ def methods(metric: MetricResult, variant: int) -> Chart:
 def segments(metric: MetricResult, split: Segments) -> Chart:
     rows = [
         Row(
-            f"{segment.label}, {metric.labels[variant + 1]}" if metric.variants[1:] else segment.label,
+            f"{segment.label}{f', {metric.labels[variant + 1]}' if metric.variants[1:] else ''}: "
+            f"{wording.size(metric, finding.treated)}",
             finding.treated,
             colour(variant + 1),
         )
