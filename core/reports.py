@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from .data.loading import Dataset, load
+from .data import Dataset, load
 from .errors import InputError
 from .experiment import Experiment
 from .importing import Source, from_frame, read_files

@@ -10,7 +10,7 @@ import pytest
 
 from core import InputError, Metric, Question, Spec, build_report, compare, to_json, to_toml
 from core.analysis import analyze_recipes
-from core.data.loading import load
+from core.data import load
 from core.importing import from_frame
 from core.outliers.recipe import RAW
 from core.report import assembler

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..data.loading import Dataset
+from ..data import Dataset
 from ..errors import InputError
 from ..inference.settings import INTERVALS, Settings, parse_split
 from ..outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe

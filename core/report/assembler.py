@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..analysis import Analysis, analyze, analyze_recipes
 from ..checks import check_choice
-from ..data.loading import Dataset
+from ..data import Dataset
 from ..errors import InputError
 from ..guessing import evident_direction
 from ..inference import stopping

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from pypdf import PdfReader
 
 from core import Metric, Spec, build_report, to_html, to_link
-from core.data.samples import load_example
+from core.data import load_example
 from tests.conftest import ROOT
 from tests.report.tables import QUICK, guardrail, report_of, users
 

@@ -29,7 +29,7 @@ from core import (
     to_link,
     to_text,
 )
-from core.data.samples import load_example
+from core.data import load_example
 from core.link import schema_2, token
 from core.link.address import is_local
 from core.link.writing import packed

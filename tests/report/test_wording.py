@@ -21,7 +21,7 @@ from core import (
     compare,
     to_json,
 )
-from core.data.samples import load_example
+from core.data import load_example
 from core.formats import number, p_value, percent
 from core.outliers.alternatives import FOR_BELL_SHAPES, FOR_LONG_TAILS
 from core.present import document, health, recipes, robustness, scorecard, tables, wording
