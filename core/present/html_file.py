@@ -20,7 +20,12 @@ h2, h2 + p { break-after: avoid; }
 .tt-table table { font-size: .8rem; }
 .tt-table th, .tt-table td { padding: .35rem .3rem; }
 @page { margin: 14mm 10mm; }
-@media print { .modebar { display: none; } .charts { display: block; } body { print-color-adjust: exact; } main { margin: 0 auto; } }
+@media print {
+  body { print-color-adjust: exact; }
+  main { margin: 0 auto; }
+  .charts { display: block; }
+  .modebar { display: none; }
+}
 """
 DRAW = """
 for (const [index, chart] of JSON.parse(document.getElementById("charts").textContent).entries())
