@@ -65,7 +65,7 @@ def find_separator(lines: list[str], is_tabbed: bool) -> str | Question:
     if len(found) > 1:
         import clevercsv
 
-        sample = "\n".join(line[:2000] for line in body[:3] + body[3:][-20:])
+        sample = "\n".join(line[:2000] for line in body[:3] + body[3:][-20:]).replace("\0", "")
         dialect = clevercsv.Detector().detect(sample, delimiters=found)
         if dialect and dialect.delimiter:
             # Commas also stand inside numbers, so they yield to a separator that is on as many lines.

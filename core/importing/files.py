@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..reading import Reading
-from . import delimited, dialect, limits, records, typed, workbooks
+from . import delimited, dialect, limits, parquet, records, workbooks
 from .grid import Grid
 from .limits import Budget
 
@@ -60,9 +60,7 @@ def read_grids(upload: Upload, reading: Reading, budget: Budget, depth: int = 0)
     if depth > 1:
         raise InputError("It has archives inside archives. Unpack it first.")
     for member in _unpack(upload, budget):
-        budget.hold(len(member.content))
         yield from read_grids(member, reading, budget, depth + 1)
-        budget.held -= len(member.content)
 
 
 def _is_archive(content: bytes) -> bool:
@@ -121,7 +119,7 @@ def _read(upload: Upload, reading: Reading, budget: Budget) -> list[Grid]:
     if content.startswith((ZIP, OLD_EXCEL)):
         return workbooks.read_workbook(content, budget)
     if content.startswith(PARQUET):
-        return [typed.read_parquet(content, budget)]
+        return [parquet.read_parquet(content, budget)]
     for signature, kind in NOT_READ.items():
         if re.match(signature, content[:200]):
             raise InputError(f"It is {kind}, which Trimtab does not read. Export the data as CSV.")

@@ -17,11 +17,11 @@ FIGURE = r"(?<![\w.])[0-9]{1,3}\b|[0-9][.,][0-9]"
 
 def is_value(cell: str) -> bool:
     # One letter is likelier a name, such as n or y, than a truth value.
-    return spellings.is_number(cell) or (len(cell) > 1 and spellings.is_truth(cell))
+    return bool(cell) and (spellings.is_number(cell) or (len(cell) > 1 and spellings.is_truth(cell)))
 
 
 def is_word(cell: str) -> bool:
-    return not (is_value(cell) or spellings.is_missing(cell))
+    return bool(cell) and not (is_value(cell) or spellings.is_missing(cell))
 
 
 def is_rule(row: Row) -> bool:

@@ -21,7 +21,7 @@ def read_labels(column: pa.Array, untrusted: Ints) -> pa.DictionaryArray:
     if pa.types.is_floating(column.type):
         text = pc.if_else(pc.equal(text, "nan"), "", text)
     codes = np.asarray(coded.indices)
-    uses = np.bincount(np.delete(codes, untrusted), minlength=len(text))
+    uses = np.bincount(codes, minlength=len(text)) - np.bincount(codes[untrusted], minlength=len(text))
     # Case and a closing full stop do not tell labels apart, nor does the ".0" in "1.0".
     keys = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
     keys = pc.replace_substring_regex(keys, r"^(-?[0-9]+)[.,]0{1,2}$|([\pL\pN])\.$", r"\1\2")
@@ -40,10 +40,11 @@ def read_ids(column: pa.Array) -> pa.Array:
                 column = pc.if_else(cells.is_blank(column) | are_rounded(column), None, column)
             return column.cast(pa.int64())
     text = cells.spellings(column)
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+    are_digits = pc.all(pc.ascii_is_decimal(text)).as_py()
+    if not are_digits:
         text = pa.concat_arrays([_tidy_ids(cells.trimmed(part)) for part in cells.slices(text)])
-    is_padded = pc.and_(pc.starts_with(text, "0"), pc.not_equal(text, "0"))
-    if pc.all(pc.and_not(pc.ascii_is_decimal(text), is_padded), min_count=0).as_py():
+        are_digits = pc.all(pc.ascii_is_decimal(text), min_count=0).as_py()
+    if are_digits and not pc.any(pc.not_equal(text.filter(pc.starts_with(text, "0")), "0")).as_py():
         with suppress(pa.ArrowInvalid):
             text = text.cast(pa.int64())
     return cells.spread(column, text)

@@ -25,7 +25,8 @@ class TooLarge(InputError):
 class Budget:
     limit: float
     advice: str = SMALLER
-    held: int = 0
+    held: int = 0  # bytes
+    rows: int = 0  # of the tables so far, which are yet to be analysed
 
     @classmethod
     def of(cls, memory: int | None, file_bytes: int) -> "Budget":
@@ -52,15 +53,16 @@ class Budget:
                 f"{max(self.limit, 0) / MEGABYTE:,.0f} MB is available. {self.advice}"
             )
 
-    def hold(self, size: int) -> None:
-        self.check(size)
+    def hold(self, size: int, rows: int = 0) -> None:
+        self.check(size + (self.rows + rows) * ANALYSIS_BYTES_PER_ROW)
         self.held += size
+        self.rows += rows
 
     def check_table(self, rows: int, columns: int, size: int) -> None:
         """For a table that will take `size` bytes, and then be analysed."""
         check_count(rows, ROWS, "rows")
         check_count(columns, COLUMNS, "columns")
-        self.check(size + rows * ANALYSIS_BYTES_PER_ROW)
+        self.check(size + (self.rows + rows) * ANALYSIS_BYTES_PER_ROW)
 
 
 def check_count(count: int, limit: int, what: str) -> None:

@@ -1,7 +1,7 @@
 """A column as numbers. The decimal mark is settled from all the cells, never cell by cell."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -52,30 +52,35 @@ def read_numbers(
     def cite(trouble: str, pattern: str) -> str:
         return describe(trouble, cells.spread(column, matches(cells.trimmed(text), pattern)))
 
-    mark = _settle_mark(text, chosen, mark_elsewhere, cite)
-    parts = [_parse(part, MARKS[mark or "point"]) for part in cells.slices(text)]
-    values, unreadable = (np.concatenate([part[index] for part in parts]) for index in (0, 1))
-    values[is_stored] = _cast(whole.filter(is_stored), ".")
+    bare = _bare(text, ".")
+    mark = _settle_mark(text, bare is not None, chosen, mark_elsewhere, cite)
+    if bare is not None and mark != "comma":
+        values, unreadable, signs = bare, np.zeros(len(text), bool), {""}
+    else:
+        parts = [_parse(part, MARKS[mark or "point"]) for part in cells.slices(text)]
+        values, unreadable = (np.concatenate([part[index] for part in parts]) for index in (0, 1))
+        signs = set().union(*(part[2] for part in parts))
+    if is_stored.any():
+        values, signs = (
+            np.where(is_stored, _cast(pc.if_else(is_stored, whole, None), "."), values),
+            signs | {""},
+        )
     if unreadable.any() and np.isin(values[~np.isnan(values)], (0, 1)).all():
         for pattern, value in ((spellings.TRUE, 1), (spellings.FALSE, 0)):
             found = matches(cells.trimmed(text), pattern)
             values[found], unreadable[found] = value, False
-    signs = frozenset().union(*(part[2] for part in parts), [""] if is_stored.any() else [])
-    return Numbers(
-        pa.array(cells.spread(column, values), from_pandas=True),
-        cells.spread(column, unreadable),
-        mark,
-        signs,
-    )
+    numbers = pa.array(cells.spread(column, values), from_pandas=True)
+    return Numbers(numbers, cells.spread(column, unreadable), mark, frozenset(signs))
 
 
 def _settle_mark(
     text: pa.Array,
+    is_bare: bool,
     chosen: DecimalMark | None,
     mark_elsewhere: Callable[[], DecimalMark | None],
     cite: Callable[[str, str], str],
 ) -> DecimalMark | None:
-    votes, is_open = count_votes(text)
+    votes, is_open = count_votes(text, is_bare)
     leading = max(votes, key=votes.__getitem__)
     is_mixed = min(votes.values()) > STRAY_SHARE * sum(votes.values())
     if chosen and votes[leading] and leading != chosen and not is_mixed:
@@ -94,38 +99,43 @@ def _settle_mark(
     raise Question(f"{trouble}. Which is the decimal mark?", "decimal", CHOICES)
 
 
-def count_votes(text: pa.Array) -> tuple[dict[DecimalMark, int], bool]:
+def count_votes(text: pa.Array, is_bare: bool = False) -> tuple[dict[DecimalMark, int], bool]:
     """How many cells can have only this decimal mark, and whether any can have either."""
     votes, is_open = dict.fromkeys(MARKS, 0), False
-    has_commas = cells.contains(text, ",") or cells.contains(text, "，")
-    for part in _tidy_slices(text):
-        if not (has_commas or cells.contains(part, ".")):
+    for part in cells.slices(text):
+        if is_bare and not cells.contains(part, "."):
             continue
+        part = _tidy(part)
         by_point, by_comma = (
             matches(part, f"{spellings.number(mark)}|{spellings.scientific(mark)}") for mark in ".,"
         )
         votes["point"] += int((by_point & ~by_comma).sum())
         votes["comma"] += int((by_comma & ~by_point).sum())
         is_open = is_open or bool(matches(part.filter(by_point & by_comma), spellings.TWO_WAYS).any())
-        if votes["point"] and not (votes["comma"] or has_commas):  # the usual case: nothing can outvote them
+        if is_bare and votes["point"]:  # the usual case: there is no comma to outvote them
             break
     return votes, is_open
 
 
-def _tidy_slices(text: pa.Array) -> Iterator[pa.Array]:
-    for part in map(cells.trimmed, cells.slices(text)):
-        is_wide = not pc.all(pc.string_is_ascii(part)).as_py() and matches(part, spellings.FULL_WIDTH).any()
-        yield pc.utf8_normalize(part, "NFKC") if is_wide else part
+def _tidy(text: pa.Array) -> pa.Array:
+    is_wide = not pc.all(pc.string_is_ascii(text)).as_py() and matches(text, spellings.FULL_WIDTH).any()
+    return cells.trimmed(pc.utf8_normalize(text, "NFKC") if is_wide else text)
+
+
+def _bare(text: pa.Array, mark: str) -> Floats | None:
+    """The values, if every cell is blank or a number without dress. Far quicker than any pattern."""
+    with suppress(pa.ArrowInvalid):
+        _cast(text[:100].filter(pc.not_equal(text[:100], "")), mark)  # a cast goes on past a failure
+        is_blank = pc.equal(text, "")
+        return _cast(pc.if_else(is_blank, None, text) if is_blank.true_count else text, mark)
+    return None
 
 
 def _parse(text: pa.Array, mark: str) -> tuple[Floats, Flags, set[str]]:
     """The values, which cells are unreadable, and the signs seen."""
-    if mark == "." or not cells.contains(text, "."):
-        with suppress(pa.ArrowInvalid):
-            is_blank = pc.equal(text, "")
-            values = _cast(pc.if_else(is_blank, None, text) if is_blank.true_count else text, mark)
-            return values, np.zeros(len(text), bool), set() if np.isnan(values).all() else {""}
-    text = next(_tidy_slices(text))
+    if (mark == "." or not cells.contains(text, ".")) and (bare := _bare(text, mark)) is not None:
+        return bare, np.zeros(len(text), bool), set() if np.isnan(bare).all() else {""}
+    text = _tidy(text)
     values, settled = np.full(len(text), np.nan), matches(text, spellings.number(mark))
     amounts = text.filter(settled)
     signs = _signs(amounts)

@@ -67,11 +67,11 @@ class Source:
         return reading.encoding, reading.decimal if any(grid.doubt for grid in self._grids) else None
 
     def _read(self, uploads: Sequence[Upload], reading: Reading) -> None:
-        budget, grids = replace(self._budget, held=0), []
+        budget, grids = replace(self._budget, held=0, rows=0), []
         for upload in uploads:
             with _naming(upload.name):
                 for grid in read_grids(upload, reading, budget):
-                    budget.hold(grid.nbytes + limits.ANALYSIS_BYTES_PER_ROW * len(grid.lines))
+                    budget.hold(grid.nbytes, len(grid.lines))
                     grids.append(replace(grid, upload=upload.name))
         if any(grid.doubt or grid.encoding not in (None, "ascii") for grid in grids):
             with _naming(uploads[-1].name):

@@ -14,7 +14,7 @@ from ..reading import DecimalMark, Reading
 from . import cells, dates, labels, numbers
 from .framing import Frame
 from .grid import Grid
-from .limits import ANALYSIS_BYTES_PER_ROW, Budget
+from .limits import Budget
 from .numbers import Numbers
 from .profiles import Profile
 
@@ -75,6 +75,12 @@ class Table:
         column, at = self._grid.columns[self._frame.places[name]], self._in_grid(np.asarray(rows, np.int64))
         return cells.as_text(self._affordable(column.take(pa.array(at, mask=at >= len(column)))))
 
+    def codes(self, name: str, rows: Ints) -> Ints:
+        """Equal for cells that are written alike, and -1 for blanks. Unlike `text`, it unfolds nothing."""
+        column = self._column(name).take(np.asarray(rows, np.int64))
+        codes = np.asarray((column if cells.is_coded(column) else column.dictionary_encode("encode")).indices)
+        return np.where(cells.is_blank(column), -1, codes)
+
     def is_blank(self, name: str) -> Flags:
         return cells.is_blank(self._column(name))
 
@@ -111,7 +117,7 @@ class Table:
         """A few long texts that repeat can unfold into gigabytes."""
         if cells.is_coded(column):
             size = pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
-            self._budget.check(size - ANALYSIS_BYTES_PER_ROW * len(column) // 2)
+            self._budget.check(4 * size)  # with the copies that work on it makes
         return column
 
     def _describe(self, name: str, trouble: str, chosen: Flags) -> str:

@@ -1,9 +1,8 @@
-"""Data frames and Parquet, whose columns come named and typed."""
+"""Data frames and Arrow tables, whose columns come named and typed."""
 
-import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
-from . import cells, limits
+from . import cells
 from .grid import Grid
-from .limits import MEGABYTE, Budget
-
-UNNAMED_INDEX = r"__index_level_[0-9]+__"  # how pandas stores an index that has no name
-BATCH_ROWS = 2**16
 
 
 class LazyColumns(Sequence[pa.Array]):
@@ -69,12 +64,12 @@ def stored_text(value: object) -> str:
 
 
 def read_arrow(table: pa.Table) -> Grid:
-    table = _flat(table)
-    columns = LazyColumns(table.num_columns, lambda place: _plain(table.column(place)), np.inf)
-    return _grid(columns, table.column_names, table.num_rows, table.nbytes)
+    table = flat(table)
+    columns = LazyColumns(table.num_columns, lambda place: plain(table.column(place)), np.inf)
+    return named_grid(columns, table.column_names, table.num_rows, table.nbytes)
 
 
-def _grid(columns: LazyColumns, names: list[str], rows: int, nbytes: int, **more: Any) -> Grid:
+def named_grid(columns: LazyColumns, names: list[str], rows: int, nbytes: int, **more: Any) -> Grid:
     if not rows or not names:
         raise InputError(
             "It has no rows of data. Expected a record for each row, with a field for each column."
@@ -82,24 +77,25 @@ def _grid(columns: LazyColumns, names: list[str], rows: int, nbytes: int, **more
     return Grid(columns=columns, names=tuple(names), lines=range(1, rows + 1), nbytes=nbytes, **more)
 
 
-def _flat(table: pa.Table) -> pa.Table:
+def flat(table: pa.Table) -> pa.Table:
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
-    is_data = [
-        not pa.types.is_nested(field.type) and not re.fullmatch(UNNAMED_INDEX, field.name)
-        for field in table.schema
-    ]
+    is_data = [not (pa.types.is_nested(field.type) or is_unnamed_index(field.name)) for field in table.schema]
     return table.select(np.flatnonzero(is_data).tolist())
 
 
-def _plain(column: pa.ChunkedArray) -> pa.Array:
+def is_unnamed_index(name: str) -> bool:
+    return name.startswith("__index_level_")  # as pandas stores one
+
+
+def plain(column: pa.ChunkedArray) -> pa.Array:
     """Numbers and times keep their types; the rest becomes text."""
     kind = column.type
     if isinstance(kind, pa.BaseExtensionType):
-        return _plain(pa.chunked_array([column.combine_chunks().storage]))
+        return plain(pa.chunked_array([column.combine_chunks().storage]))
     if pa.types.is_dictionary(kind):
         encoded = column.cast(pa.dictionary(pa.int32(), kind.value_type)).combine_chunks()
-        labels = _plain(pa.chunked_array([encoded.dictionary]))
+        labels = plain(pa.chunked_array([encoded.dictionary]))
         if not cells.is_text(labels):
             return labels.take(encoded.indices)
         labels = pa.concat_arrays([cells.as_text(labels), pa.array([""])])
@@ -126,74 +122,3 @@ def _plain(column: pa.ChunkedArray) -> pa.Array:
         return pa.array(
             (value.hex() if isinstance(value, bytes) else stored_text(value) for value in values), pa.string()
         )
-
-
-@contextmanager
-def _parquet_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise InputError("It is a damaged or incomplete Parquet file.") from error
-
-
-@_parquet_errors()
-def read_parquet(content: bytes, budget: Budget) -> Grid:
-    from pyarrow import parquet
-
-    about = parquet.read_metadata(pa.BufferReader(content))
-    rows, groups = about.num_rows, range(about.num_row_groups)
-    limits.check_count(about.num_columns, limits.COLUMNS, "columns")
-    room = min(16 * rows * about.num_columns, max(32 * MEGABYTE, 32 * rows))
-    budget.check_table(rows, about.num_columns, len(content) + room)
-    leaves = [about.schema.column(leaf) for leaf in range(about.num_columns)]
-    places = [
-        leaf
-        for leaf, column in enumerate(leaves)
-        if not column.max_repetition_level and not re.fullmatch(UNNAMED_INDEX, column.path)
-    ]
-
-    def batches(place: int, groups: Sequence[int]) -> Iterator[pa.Array]:
-        """The stated sizes are of encoded data, so text is read as a dictionary, or a little at a time."""
-        leaf = leaves[places[place]]
-        chunks = [about.row_group(group).column(places[place]) for group in groups]
-        stated = sum(chunk.total_uncompressed_size for chunk in chunks)
-        budget.check(3 * stated + BATCH_ROWS * min(leaf.length, rows * leaf.length // BATCH_ROWS) * 3)
-        is_delta = any(
-            name.startswith("DELTA") and "BYTE" in name for chunk in chunks for name in chunk.encodings
-        )
-        is_coded = (
-            leaf.physical_type == "BYTE_ARRAY" and not is_delta and any(c.has_dictionary_page for c in chunks)
-        )
-        file = parquet.ParquetFile(
-            io.BytesIO(content), metadata=about, read_dictionary=[leaf.path] if is_coded else None
-        )
-        size = 64 if is_delta else max(rows, 1) if is_coded else BATCH_ROWS
-        for batch in file.reader.iter_batches(size, groups, [places[place]], use_threads=False):
-            yield _flat(pa.table(batch)).column(0).chunk(0)
-
-    @_parquet_errors()
-    def load(place: int) -> pa.Array:
-        parts, size = [], 0
-        for part in batches(place, groups):
-            parts.append(part)
-            budget.check(3 * (size := size + part.nbytes) - room)
-        if sum(map(len, parts)) != rows:
-            raise ValueError("The column is not as long as the table.")
-        return _plain(pa.chunked_array(parts))
-
-    @_parquet_errors()
-    def glance(place: int) -> pa.Array:
-        if rows <= 4 * BATCH_ROWS:
-            return columns[place]
-        some = [group for group in groups if about.row_group(group).num_rows]
-        parts = [
-            part
-            for group in some[:: len(some) // 4 + 1]
-            for part, _ in zip(batches(place, [group]), [0], strict=False)
-        ]
-        return _plain(pa.chunked_array(parts))
-
-    columns = LazyColumns(len(places), load, room)
-    return _grid(columns, [leaves[leaf].path for leaf in places], rows, len(content) + room, glance=glance)

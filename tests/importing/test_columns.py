@@ -98,6 +98,11 @@ def test_ids_keep_every_digit(cells, expected, rounded):
     assert (found.ids("x").to_pylist(), found.rounded_ids("x")) == (expected, rounded)
 
 
+def test_codes_tell_cells_apart():
+    first, other, blank, again = one_column("a", "b", "", "a", "a").codes("x", [0, 1, 2, 4])
+    assert (first == again != other, blank) == (True, -1)
+
+
 def test_profiles():
     found = table(
         "n,b,flag,day,word,none,took\n" + "1.5,0,yes,2024-03-01,a,,0:01:02\n2,1,no,2024-03-02,b,NA,0:00:09\n"
