@@ -1,0 +1,139 @@
+"""A PostgreSQL server and a Spark of our own, on loopback."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+LOOPBACK = "127.0.0.1"
+USER = "analyst"
+
+
+def need(found, what):
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
+
+
+def postgres_programs():
+    """Debian keeps them off the PATH."""
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    return found[-1] and Path(found[-1]).parent
+
+
+class Postgres:
+    def __init__(self):
+        self.password = f"p@ss/{secrets.token_hex(6)}+#"
+        self.folder = Path(tempfile.mkdtemp(prefix="trimtab-postgres-"))
+        self.owner = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+        (self.folder / "password").write_text(self.password)
+        if self.owner:
+            for path in (self.folder, self.folder / "password"):
+                shutil.chown(path, self.owner)
+        with socket.create_server((LOOPBACK, 0)) as probe:
+            self.port = probe.getsockname()[1]
+        options = ("--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8", "--no-locale", "--no-sync")
+        self._run("initdb", "-D", "data", "-U", USER, *options)
+        self.start()
+
+    def _run(self, program, *arguments):
+        command = [postgres_programs() / program, *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.owner, check=True, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        """In a zone other than UTC, so that a result which depends on it shows."""
+        settings = f"-h {LOOPBACK} -p {self.port} -k '' -c fsync=off -c timezone=Asia/Tokyo"
+        self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", settings)
+
+    def stop(self):
+        if (self.folder / "data/postmaster.pid").exists():
+            self._run("pg_ctl", "stop", "-D", "data", "-m", "fast")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def url(self, password=None):
+        from urllib.parse import quote
+
+        return (
+            f"postgresql://{USER}:{quote(password or self.password, safe='')}@{LOOPBACK}:{self.port}/postgres"
+        )
+
+    def connect(self):
+        import psycopg
+
+        return psycopg.connect(self.url(), autocommit=True)
+
+    def store(self, name, table):
+        from psycopg import sql
+
+        columns = sql.SQL(", ").join(
+            sql.SQL("{} {}").format(sql.Identifier(field.name), sql.SQL(_postgres_type(field.type)))
+            for field in table.schema
+        )
+        with self.connect() as connection, connection.cursor() as cursor:
+            cursor.execute(sql.SQL("CREATE TABLE {} ({})").format(sql.Identifier(name), columns))
+            with cursor.copy(sql.SQL("COPY {} FROM STDIN").format(sql.Identifier(name))) as copy:
+                for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
+                    copy.write_row(row)
+            cursor.execute(sql.SQL("ANALYZE {}").format(sql.Identifier(name)))
+
+
+def _postgres_type(kind):
+    if pa.types.is_decimal(kind):
+        return f"numeric({kind.precision}, {kind.scale})"
+    if pa.types.is_timestamp(kind):
+        return "timestamptz" if kind.tz else "timestamp"
+    if pa.types.is_list(kind):
+        return f"{_postgres_type(kind.value_type)}[]"
+    names = {"double": "float8", "float": "float4", "int64": "int8", "int32": "int4", "int16": "int2"}
+    others = {"bool": "boolean", "date32[day]": "date", "binary": "bytea", "duration[us]": "interval"}
+    return (names | others).get(str(kind), "text")
+
+
+def start_spark(master, folder):
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    os.environ.update(
+        SPARK_LOCAL_IP=LOOPBACK,
+        SPARK_LOCAL_HOSTNAME=LOOPBACK,
+        SPARK_HOME=str(Path(pyspark.__file__).parent),
+        SPARK_SCALA_VERSION="2.13",
+        PYSPARK_PYTHON=sys.executable,
+    )
+    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    settings = {
+        "driver.host": LOOPBACK,
+        "driver.bindAddress": LOOPBACK,
+        "driver.extraJavaOptions": quick_start,
+        "executor.extraJavaOptions": quick_start,
+        "executorEnv.SPARK_LOCAL_IP": LOOPBACK,
+        "ui.enabled": "false",
+        "ui.showConsoleProgress": "false",
+        "log.level": "OFF",
+        "local.dir": str(folder),
+        "sql.warehouse.dir": str(folder / "warehouse"),
+        "sql.shuffle.partitions": "2",
+        "sql.codegen.wholeStage": "false",  # compiling takes longer than running, on so few rows
+        "sql.session.timeZone": "America/Los_Angeles",
+    }
+    builder = SparkSession.builder.master(master)
+    return builder.config(map={f"spark.{name}": value for name, value in settings.items()}).getOrCreate()
+
+
+def to_spark(spark, table, folder):
+    """Two files, so that two executors have one each."""
+    folder.mkdir()
+    half = table.num_rows // 2
+    for place, part in enumerate((table[:half], table[half:])):
+        parquet.write_table(part, folder / f"{place}.parquet")
+    return spark.read.parquet(str(folder))
