@@ -80,7 +80,11 @@ def basis(experiment: Experiment, source: str, recipe: Recipe, quantile: float |
     figure = experiment.metric
     if not (experiment.is_rate or experiment.denominator):
         figure = f"the {statistic(quantile)} of {figure}"
-    kept = "all values" if recipe.keeps_all else f"outliers {TREATMENTS[recipe.treatment].done}"
+    kept = (
+        "all values"
+        if recipe.keeps_all or experiment.is_rate
+        else f"outliers {TREATMENTS[recipe.treatment].done}"
+    )
     adjusted = f", adjusted for {experiment.covariate}" if experiment.covariate and quantile is None else ""
     return f"From {figure} in {experiment.groups[0].label} of {source}, with {kept}{adjusted}."
 

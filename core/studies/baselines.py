@@ -13,6 +13,7 @@ from ..inference.estimate import Estimate
 from ..inference.noise import GroupNoise
 from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
+from ..outliers.treatment import fit_groups
 
 LARGEST_RISE, LARGEST_FALL = 100.0, 0.99
 # Fixed, so that what is measured does not depend on the lift that was asked for.
@@ -83,9 +84,11 @@ def measure_baselines(
             f"A plan needs a metric that varies, and every value in {control.label} is the same."
         )
     twins = replace(experiment, groups=(control, replace(control, name="Its copy")))
-    if experiment.is_rate and control.denominators is None:  # a higher rate means more ones, not larger ones
+    if experiment.is_rate:  # a higher rate means more ones, not larger ones
         if settings.quantile is not None:
             raise InputError("A quantile of a 0/1 metric cannot be planned for. Plan for its rate.")
+        if any(fit.flagged for fit in fit_groups(twins, recipe)):
+            raise InputError("A 0/1 metric has no outliers. Keep every value to plan for its rate.")
         rate = Rate(control.sample.mean())
         if control.units is not None or experiment.covariate:
             variance = analyze(twins, recipe, settings).comparisons[0].raw.error ** 2 * control.unit_count / 2
