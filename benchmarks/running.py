@@ -1,0 +1,211 @@
+"""False winners, power and length of a test that is looked at every day; and the cost of its chart.
+
+Each simulated test is followed over 28 looks to its planned size; every second one makes the 14 looks.
+Our verdicts come from `analyze`, with the recipe suggested afresh. It is skipped at looks whose closed-form
+z is far from the boundary, and `--only screen` shows that this changes nothing.
+"""
+
+import time
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cache
+
+import numpy as np
+
+from core import Experiment, Group, Settings, analyze, suggest
+from core.inference.boundary import Look, confidence_sequence
+from core.inference.estimate import Estimate
+from core.inference.noise import Noise
+from core.outliers.recipe import RAW
+from core.studies.running import course
+
+from .design_error_rates import repeat_buyers
+from .simulation import SHAPES, WINS, main, settings_for
+
+LOOKS = 28
+PLANNED = 5600  # users in all groups
+SCREEN = 0.85  # of the threshold
+CEILING = 0.065
+TUNED_PRIOR = 0.122  # of the planned size, which makes a 95% confidence sequence narrowest there
+EFFECT = 2.8016 * 0.3 * (4 / PLANNED) ** 0.5  # the lift of the normal shape that has 80% power when read once
+
+
+def arrivals(shape):
+    """One value for each user, known as they arrive."""
+
+    def group(random, name, users, lift):
+        values = shape(random, users, lift)
+        return lambda share: Group(name, values[: round(share * users)])
+
+    return group
+
+
+def orders(random, name, users, lift):
+    """Several rows for each user."""
+    whole = repeat_buyers(random, name, users)
+    return lambda share: whole.subset(whole.units < share * users)
+
+
+def growing_totals(random, name, users, lift):
+    """Users go on ordering after they arrive, so that values already seen keep changing."""
+    buyer = np.repeat(np.arange(users), random.poisson(4, users))
+    when, amounts = random.uniform(0, users, len(buyer)), random.lognormal(3, 0.7, len(buyer))
+
+    def known(share):
+        seen = (buyer <= when) & (when < round(share * users))
+        return Group(name, np.bincount(buyer[seen], amounts[seen], round(share * users)))
+
+    return known
+
+
+def heavy(random, users, lift):
+    return random.lognormal(0, 2, users) * (random.random(users) < 0.1) * (1 + lift)
+
+
+DATA = {name: arrivals(shape) for name, shape in (SHAPES | {"10% buyers, lognormal σ=2": heavy}).items()}
+DATA |= {"repeat buyers, per order": orders, "repeat buyers, totals still growing": growing_totals}
+NULL_CELLS = [
+    *((name, 0.5) for name in ("normal", "lognormal σ=2", "95% zeros", "0/1 at 5%")),
+    ("repeat buyers, per order", 0.5),
+    ("repeat buyers, totals still growing", 0.5),
+    ("95% zeros", 0.9),
+    ("0/1 at 5%", 0.9),
+]
+
+
+def z_score(experiment, recipe):
+    estimate = Estimate.of(experiment, recipe, Settings(), None)
+    error = Noise.of(estimate, 1, None).error
+    return abs(estimate.difference(1)) / error if error else 0.0
+
+
+@cache
+def threshold(users, planned):
+    return Look(users, planned).threshold(0.05)
+
+
+def follow(random, data, control_share, lift, planned, length, screen=SCREEN):
+    """For each method, the first of 14 and of 28 looks that names a winner, as a share of the plan."""
+    sizes = [round(length * planned * share) for share in (control_share, 1 - control_share)]
+    groups = [DATA[data](random, *each) for each in zip("AB", sizes, (0, lift), strict=True)]
+    settings = settings_for(random, running=True)
+    stops = {method: {14: np.inf, 28: np.inf} for method in ("plan", "no plan", "plain", "sequence")}
+    for look in range(1, length * LOOKS + 1):
+        share, schedules = look / LOOKS, (28,) if look % 2 else (14, 28)
+        undecided = [method for method, stop in stops.items() if max(map(stop.get, schedules)) == np.inf]
+        if not undecided:
+            continue
+        experiment = Experiment("value", tuple(known(share / length) for known in groups))
+        users, recipe = sum(group.unit_count for group in experiment.groups), suggest(experiment).recipe
+        z = z_score(experiment, recipe)
+        for method in undecided:
+            if method == "plain":
+                wins = z > 1.96
+            elif method == "sequence":
+                wins = share <= 1 and (z if recipe == RAW else z_score(experiment, RAW)) > (
+                    confidence_sequence(0.05, share, TUNED_PRIOR)
+                )
+            else:
+                own = replace(settings, planned_users=planned if method == "plan" else None)
+                wins = z >= screen * threshold(users, own.planned_users) and (
+                    analyze(experiment, None, own).comparisons[0].verdict in WINS
+                )
+            for schedule in schedules if wins else ():
+                stops[method][schedule] = min(stops[method][schedule], share)
+    return {method: np.array(list(stop.values())) for method, stop in stops.items()}
+
+
+def null_trial(random, data, control_share):
+    stops = follow(random, data, control_share, 0, PLANNED, 2)
+    ours = [stops["plan"] <= 1, stops["plan"] <= 2, stops["no plan"] <= 2]
+    return np.transpose([*ours, stops["plain"] <= 1, stops["sequence"] <= 1])
+
+
+def false_winners(tables):
+    tables.head(
+        "False winners at any look",
+        *("Data", "Split", "Looks", "With a plan", "To twice the plan", "No plan, as long"),
+        *("Plain test daily", "Tuned sequence"),
+    )
+    for data, share in NULL_CELLS:
+        for looks, rates in zip(("14", "28"), tables.average(null_trial, data, share), strict=True):
+            split = f"{100 * share:.0f}/{100 - 100 * share:.0f}"
+            tables.row(data, split, looks, *rates, met=max(rates[:3]) <= CEILING)
+
+
+def power_trial(random, data, lift, planned):
+    stops = follow(random, data, 0.5, lift, planned, 1)
+    methods = [stops[method] for method in ("plan", "no plan", "plain", "sequence")]
+    return np.transpose([*(stop <= 1 for stop in methods), *(np.minimum(methods[m], 1) for m in (0, 3))])
+
+
+def power(tables):
+    tables.head(
+        "Power, and the mean length as a share of the plan",
+        *("Data and lift", "Looks", "With a plan", "No plan", "Plain test daily", "Tuned sequence"),
+        *("Length with a plan", "Length of the sequence"),
+    )
+    for label, cell, is_met in (
+        ("normal, planned for 80%", ("normal", EFFECT, PLANNED), lambda row: row[0] >= 0.73),
+        ("normal, twice that", ("normal", 2 * EFFECT, PLANNED), lambda row: row[4] <= 0.5),
+        (
+            "30,000 a group, 10% buyers, lognormal σ=2, +15%",
+            ("10% buyers, lognormal σ=2", 0.15, 60_000),
+            lambda row: row[0] >= 5 * row[3],
+        ),
+    ):
+        for looks, row in zip(("14", "28"), tables.average(power_trial, *cell), strict=True):
+            tables.row(label, looks, *row, met=is_met(row))
+
+
+def screen_trial(random, data, control_share):
+    """With a lift, so that many looks lie near the boundary."""
+    seed = random.integers(2**32)
+    screened, whole = (
+        follow(
+            np.random.default_rng(seed),
+            data,
+            control_share,
+            0.15 * (data != "normal") + EFFECT,
+            PLANNED,
+            1,
+            s,
+        )
+        for s in (SCREEN, 0)
+    )
+    return any((screened[method] != whole[method]).any() for method in whole), whole["plan"][1] <= 1
+
+
+def screen(tables):
+    tables.head("With and without skipped looks", "Data", "Control's share", "Runs that differ", "Winners")
+    for data, share in NULL_CELLS:
+        differ, winners = tables.average(screen_trial, data, share)
+        tables.row(data, share, differ, winners, met=not differ)
+
+
+def chart(tables):
+    tables.head("The chart of 28 days, in processor time", "Data", "Users", "One analysis", "Chart", "Ratio")
+    days = [date(2025, 3, 1) + timedelta(day) for day in range(LOOKS)]
+    random, settings = np.random.default_rng(0), Settings(running=True)
+    for data in ("10% buyers, lognormal σ=2", "lognormal σ=1", "0/1 at 5%", "repeat buyers, per order"):
+        for users in (10_000, 100_000, 1_000_000):
+            groups = [DATA[data](random, name, users // 2, 0) for name in "AB"]
+            timings = []
+            for _ in range(3):
+                whole = Experiment("value", tuple(known(1) for known in groups))
+                as_of = (
+                    (day, Experiment("value", tuple(known(look / LOOKS) for known in groups)))
+                    for look, day in enumerate(days, 1)
+                )
+                start = time.process_time()
+                analysis = analyze(whole, None, settings)
+                middle = time.process_time()
+                course(as_of, analysis, None, days)
+                timings.append((middle - start, time.process_time() - middle))
+            once, daily = np.min(timings, axis=0)
+            cells = (f"{users:,}", f"{once:.2f} s", f"{daily:.2f} s", f"{daily / once:.1f}x")
+            tables.row(data, *cells, met=daily <= 3 * once)
+
+
+if __name__ == "__main__":
+    main(__doc__, false_winners, power, chart, screen)
