@@ -16,6 +16,7 @@ from core import Experiment, Group, Settings, analyze, suggest
 from core.inference.boundary import Look, confidence_sequence
 from core.inference.estimate import Estimate
 from core.inference.noise import Noise
+from core.inference.stopping import fixed
 from core.outliers.recipe import RAW
 from core.studies.running import course
 
@@ -60,6 +61,15 @@ def growing_totals(random, name, users, lift):
 
 def heavy(random, users, lift):
     return random.lognormal(0, 2, users) * (random.random(users) < 0.1) * (1 + lift)
+
+
+def fewer_big_buyers(random, users, lift):
+    """With a lift, there are more small buyers and fewer big ones, and the total falls 8%."""
+    small, big = (0.12, 0.0028) if lift else (0.1, 0.004)
+    draw = random.random(users)
+    return np.select(
+        [draw < big, draw < big + small], [random.lognormal(6.5, 0.5, users), random.lognormal(3, 0.6, users)]
+    )
 
 
 DATA = {name: arrivals(shape) for name, shape in (SHAPES | {"10% buyers, lognormal σ=2": heavy}).items()}
@@ -158,6 +168,22 @@ def power(tables):
             tables.row(label, looks, *row, met=is_met(row))
 
 
+def tail_trial(random):
+    groups = [arrivals(fewer_big_buyers)(random, name, 20_000, name == "B") for name in "AB"]
+    settings = settings_for(random, running=True, planned_users=40_000)
+
+    def wins(share, settings):
+        experiment = Experiment("value", tuple(known(share) for known in groups))
+        return analyze(experiment, None, settings).comparisons[0].verdict == "higher"
+
+    return any(wins(look / 14, settings) for look in range(1, 15)), wins(1, fixed(settings))
+
+
+def tail(tables):
+    tables.head("Winners that lose money", "Data", "14 looks, with a plan", "Read once")
+    tables.row("More small buyers, fewer big ones: total −8%", *tables.average(tail_trial))
+
+
 def screen_trial(random, data, control_share):
     """With a lift, so that many looks lie near the boundary."""
     seed = random.integers(2**32)
@@ -208,4 +234,4 @@ def chart(tables):
 
 
 if __name__ == "__main__":
-    main(__doc__, false_winners, power, chart, screen)
+    main(__doc__, false_winners, power, tail, chart, screen)
