@@ -46,7 +46,7 @@ def test_the_smallest_lift_and_the_assumptions(run):
 def test_buyers_are_not_visitors(run):
     buyers = run("plan users.csv --rows-are orders --json")
     visitors = run("plan users.csv --rows-are orders --daily-users 4000 --json")
-    assert (buyers["counts"], visitors["counts"]) == ("buyers", "users")
+    assert (buyers["counts"], visitors["counts"]) == ("orders", "users")
     assert visitors["raw"]["days"] == pytest.approx(buyers["raw"]["total_users"] / 100, abs=1)
 
 

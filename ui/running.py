@@ -23,6 +23,11 @@ def on_load(loaded: Dataset) -> Spec:
     return replace(spec, settings=replace(spec.settings, running=True))
 
 
+def is_unasked(earlier: Dataset) -> bool:
+    """Whether its "finished" may be just the default for old data, which a fresh export must not inherit."""
+    return not is_fresh(earlier.days, date.today())
+
+
 def control() -> None:
     settings, days = state.spec().settings, state.dataset().days
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):

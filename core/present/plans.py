@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from ..experiment import Experiment
-from ..formats import counted, listed, number, ordinal, percent
-from ..outliers.recipe import TREATMENTS, Recipe
+from ..formats import counted, listed, number, ordinal, percent, sentence_case
+from ..outliers.recipe import Recipe
 from ..studies.baselines import Mean, Rate
 from ..studies.planning import LOOKS, Plan
 from .answer import Answer
+from .recipes import outliers_done
 
 
 def statistic(quantile: float | None) -> str:
@@ -24,7 +25,7 @@ def named(raw: Plan, treated: Plan, recipe: Recipe | None) -> dict[str, Plan]:
     """The plans worth showing, the one to follow first."""
     if recipe is None or raw.users == treated.users:
         return {"All values": treated}
-    return {f"Outliers {TREATMENTS[recipe.treatment].done}": treated, "All values": raw}
+    return {sentence_case(outliers_done(recipe)): treated, "All values": raw}
 
 
 def plan(raw: Plan, treated: Plan, recipe: Recipe | None, quantile: float | None = None) -> Answer:
@@ -80,11 +81,7 @@ def basis(experiment: Experiment, source: str, recipe: Recipe, quantile: float |
     figure = experiment.metric
     if not (experiment.is_rate or experiment.denominator):
         figure = f"the {statistic(quantile)} of {figure}"
-    kept = (
-        "all values"
-        if recipe.keeps_all or experiment.is_rate
-        else f"outliers {TREATMENTS[recipe.treatment].done}"
-    )
+    kept = "all values" if recipe.keeps_all or experiment.is_rate else outliers_done(recipe)
     adjusted = f", adjusted for {experiment.covariate}" if experiment.covariate and quantile is None else ""
     return f"From {figure} in {experiment.groups[0].label} of {source}, with {kept}{adjusted}."
 
