@@ -13,7 +13,7 @@ from .inference.settings import Settings
 from .metrics import NO_COLUMN, Metric, check_column, check_switch
 from .reading import DecimalMark, Reading
 
-__all__ = ["LAYOUTS", "NO_COLUMN", "Design", "Joined", "Layout", "Spec"]
+__all__ = ["LAYOUTS", "NO_COLUMN", "Design", "Joined", "Layout", "Spec", "with_primary"]
 
 Layout = Literal["group-column", "file-per-group", "column-per-group", "one-group"]
 Joined = Literal["events", "visitors", "none"]
@@ -106,11 +106,19 @@ class Spec(Design):
         object.__setattr__(self, "metrics", _primary_first(self.metrics))
         if not isinstance(self.settings, Settings):
             raise InputError(f"settings must be a Settings, not {self.settings!r}.")
+        if self.settings.quantile is not None:
+            self._give_quantile_to_primary()
         check_column("segment", self.segment)
         if self.segment_fences is not None:
             check_choice("segment_fences", self.segment_fences, get_args(SegmentFences))
         if self.daily_users is not None:
             check_number("Users a day", self.daily_users, 1e-3, MOST_COUNTED)
+
+    def _give_quantile_to_primary(self) -> None:
+        metrics = with_primary(self.metrics)
+        metrics[0] = replace(metrics[0], quantile=self.settings.quantile)
+        object.__setattr__(self, "metrics", tuple(metrics))
+        object.__setattr__(self, "settings", replace(self.settings, quantile=None))
 
     def with_metric(self, place: int, **changes: Any) -> "Spec":
         """This analysis with one metric changed. A new primary metric makes the old one secondary."""
@@ -119,6 +127,13 @@ class Spec(Design):
             metrics = [replace(own, role="secondary") if own.role == "primary" else own for own in metrics]
         metrics[place] = replace(metrics[place], **changes)
         return replace(self, metrics=metrics)
+
+
+def with_primary(metrics: Sequence[Metric]) -> list[Metric]:
+    """First the first metric that has no other role, or else one that is yet to be guessed."""
+    others = list(metrics)
+    places = [place for place, metric in enumerate(others) if metric.role in (None, "primary")]
+    return [others.pop(places[0]) if places else Metric(), *others]
 
 
 def _primary_first(given: Sequence[Metric | str] | Metric | str) -> tuple[Metric, ...]:

@@ -8,7 +8,7 @@ from ..formats import quoted
 from ..guessing import evident_direction
 from ..importing.names import key
 from ..metrics import Metric, Per, Total, is_given
-from ..spec import Design, Spec
+from ..spec import Design, Spec, with_primary
 
 OF_A_METRIC = ("per", "total", "blanks_as_zero", "covariate", "denominator", "out_of")
 ROLES = ("group", "count", "unit", "date")
@@ -64,6 +64,8 @@ def changed(spec: Spec, *, place: int = 0, **changes: Any) -> Spec:
             raise InputError(f"There is no choice {quoted(name)}.")
     of_design = {name: value for name, value in changes.items() if name not in ("metric", *OF_A_METRIC)}
     spec = _with_design(spec, of_design, changes.get("metric"))
+    if len(of_design) < len(changes) and not place:
+        spec = replace(spec, metrics=with_primary(spec.metrics))
     if "metric" in changes:
         spec = _with_primary(spec, changes["metric"])
     if of_metric := {name: changes[name] for name in OF_A_METRIC if name in changes}:

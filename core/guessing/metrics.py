@@ -1,5 +1,6 @@
-"""Fills in the metrics: which is the headline, what a blank means, and whether it is per row or per user."""
+"""Fills in the metrics: their names, what a blank means, and whether each is per row or per user."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 
 import numpy as np
@@ -10,12 +11,12 @@ from ..experiment import RowKind
 from ..formats import listing, percent, quoted
 from ..importing.names import key, unique
 from ..metrics import NO_COLUMN, Metric, is_given
-from ..spec import Spec
+from ..spec import Spec, with_primary
 from . import totals, words
 from .columns import EVENTS_PREFIX, Column, find_optional, look_up
 from .design import exact
-from .layouts import no_numbers
-from .offers import Offers, is_attribute, is_outcome
+from .headline import headline, is_universal, one_of_rows
+from .offers import Offers
 
 MANY_BLANKS = 0.1
 MOST_ACTIONS = 5  # with more, only the chosen one is reported unasked
@@ -24,12 +25,8 @@ PLAIN = Metric()
 
 def guess_metrics(offers: Offers, spec: Spec) -> tuple[Metric, ...]:
     """The primary metric first, each with a name of its own and every choice made."""
-    given = list(spec.metrics)
-    if not given or given[0].role in ("guardrail", "secondary"):
-        unranked = [place for place, own in enumerate(given) if own.role is None]
-        given.insert(0, given.pop(unranked[0]) if unranked else PLAIN)
-    first, *others = given
-    primary = settle(offers, replace(first, role="primary"))
+    first, *others = given = with_primary(spec.metrics)
+    primary = settle(offers, replace(_located(offers, first, others), role="primary"))
     metrics = [primary, *(settle(offers, replace(own, role=own.role or "secondary")) for own in others)]
     if first.name is None and (first.column is None or not others):
         metrics += [settle(offers, replace(own, role="secondary")) for own in _companions(offers, primary)]
@@ -53,7 +50,7 @@ def _companions(offers: Offers, primary: Metric) -> list[Metric]:
     if primary.column is None:
         log = offers.of_log()
         log = log if len(log) <= 2 * MOST_ACTIONS else [own for own in log if own.where == primary.where]
-        return [own for own in log if own.total == "count" or not _is_universal(offers, own)]
+        return [own for own in log if own.total == "count" or not is_universal(offers, own)]
     column = offers.shape.tables.find(primary.column)
     if offers.label(primary):
         return offers.in_rows(column)
@@ -88,19 +85,19 @@ def settle(offers: Offers, metric: Metric) -> Metric:
     )
 
 
-def _located(offers: Offers, metric: Metric) -> Metric:
+def _located(offers: Offers, metric: Metric, others: Sequence[Metric] = ()) -> Metric:
     """The metric with its exact column, and with all that a name such as "conversion" implies."""
     tables, choice = offers.shape.tables, metric.column
     if choice is None and (tables.value or metric.total != "sum"):
         return metric
     if choice is None:
-        return _overlaid(_headline(offers, metric), metric)
+        return _overlaid(headline(offers, metric, others), metric)
     if tables.value and key(str(choice)) == key(tables.value):
         return replace(metric, column=None)
     of_events = None if metric.is_settled else look_up(tables.columns, f"{EVENTS_PREFIX}{choice}")
     if column := of_events or look_up(tables.columns, choice):
         if offers.in_rows(column) and not offers.label(metric) and not metric.is_settled:
-            return _overlaid(_one_of_rows(offers, column), metric)
+            return _overlaid(one_of_rows(offers, column), metric)
         return replace(metric, column=column.name)
     if offered := offers.called(choice):
         return _overlaid(offered, metric)
@@ -116,79 +113,6 @@ def _overlaid(base: Metric, given: Metric) -> Metric:
     chosen = {own.name: getattr(given, own.name) for own in fields(Metric)}
     chosen |= {"column": base.column, "where": base.where + given.where}
     return replace(base, **{name: value for name, value in chosen.items() if value != getattr(PLAIN, name)})
-
-
-def _headline(offers: Offers, asked: Metric) -> Metric:
-    tables = offers.shape.tables
-    others = [
-        look_up(tables.columns, own) for own in (asked.denominator, asked.out_of, asked.covariate) if own
-    ]
-    if others[-1:] and asked.covariate and others[-1] and tables.is_event(others[-1]):
-        others.pop()  # the events before the test may adjust those during it
-    found = [own for own in offers.measures if own not in others and own is not offers.trials]
-    if offers.shape.is_summary:
-        totals.check_no_spreads(tables.main)
-    if tables.events:
-        found = [own for own in found if tables.is_event(own)]
-    free = [own for own in found if not is_attribute(own)]
-    if offers.trials:
-        free = [own for own in free if totals.fits_within(own, offers.trials)] or free
-    for best in (
-        [own for own in free if is_outcome(own)],
-        [own for own in free if words.mentions(own.title, "sum")],
-        free,
-    ):
-        if len(best) == 1 and not (offers.actions and not best[0].is_money):
-            return _one_of_rows(offers, best[0]) if offers.in_rows(best[0]) else Metric(best[0].name)
-        if best:
-            break
-    log = [own for own in offers.of_log() if own.total == "any"]
-    telling = [own for own in log if not _is_universal(offers, own)] or log
-    if len(telling) == 1 and not free:
-        return telling[0]
-    names = [own.name for own in sorted(found, key=lambda own: (own not in free, not is_outcome(own)))]
-    names += [offers.label(own) or offers.name(own) for own in telling]
-    if not names:
-        if offers.shape.design.layout == "file-per-group" and (
-            lone := tables.main.measures(*offers.shape.taken)
-        ):
-            return Metric(lone[0].name)  # to be refused, with the file that lacks it
-        raise no_numbers(offers.outcomes)
-    if len(names) == 1:
-        raise Question(
-            f"The only column of numbers, {quoted(names[0])}, seems to describe the users, "
-            "not what they did. "
-            "If the outcomes are in another file, give both files. Or is it the metric?",
-            "metric",
-            names,
-        )
-    raise Question(
-        "Which is the metric to compare?" if log else "Which column is the metric to compare?",
-        "metric",
-        names,
-    )
-
-
-def _is_universal(offers: Offers, metric: Metric) -> bool:
-    """Whether every user in the log has this action, as with the view that put them into the test."""
-    actions, unit = offers.actions, offers.shape.column("events_unit") or offers.shape.column("unit")
-    if actions is None or actions.labels is None or unit is None:
-        return False
-    ids = unit.stack.ids(unit.name)
-    has_it = actions.labels.codes == actions.labels.names.index(metric.where[0].values[0])
-    return bool(pc.count_distinct(ids.filter(has_it)) == pc.count_distinct(ids))
-
-
-def _one_of_rows(offers: Offers, value: Column) -> Metric:
-    """The headline of a table with its metrics in rows."""
-    metrics = {str(offers.label(own)): own for own in offers.in_rows(value)}
-    filtered = [own for own in offers.shape.design.where if offers.label(Metric(where=(own,)))]
-    if filtered and len(filtered[0].values) == 1:
-        return Metric(value.name)
-    best = [name for name in metrics if words.mentions(name, words.OUTCOME)] or list(metrics)
-    if len(best) > 1:
-        raise Question("The rows hold several metrics. Which is the primary one?", "metric", list(metrics))
-    return metrics[best[0]]
 
 
 def _of_totals(offers: Offers, metric: Metric, column: Column, is_open: bool) -> Metric:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 import numpy as np
 import pyarrow.compute as pc
@@ -135,7 +136,10 @@ def _data_sheets(tables: Sequence[Table], wanted: str | None) -> list[Table]:
         if not (books and table.sheet is not None and books[-1][-1].file == table.file):
             books.append([])
         books[-1].append(table)
-    return [table for book in books for table in _sheets_of(book, wanted)]
+    found = [table for book in books for table in _sheets_of(book, wanted)]
+    if len({table.upload for table in found}) == 1:  # an archive's files have no order of their own
+        found.sort(key=lambda table: -words.control_score(PurePosixPath(table.file).stem))
+    return found
 
 
 def _sheets_of(book: list[Table], wanted: str | None) -> list[Table]:

@@ -34,7 +34,7 @@ class Removal:
 
     filter: Filter
     rows: tuple[int, ...]
-    users: tuple[int, ...]
+    users: tuple[int | None, ...]  # None without a user column
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +106,8 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     if members.joined is not None and outcomes.moments is not None and (event_date or design.window_days):
         keep_in_time(outcomes, members.joined, design.window_days)
     removals = _removals(filters, main, outcomes, codes, len(names))
+    if unit is None:
+        removals = tuple(replace(own, users=(None,) * len(names)) for own in removals)
     repeats = Repeats() if unit else None
     if events or members.has_repeats:
         columns = shape.tables.events or shape.tables.main

@@ -43,9 +43,9 @@ def _choices(dataset: Dataset) -> list[str]:
     spec, asked = dataset.spec, dataset.asked
     metric, asked_metric = spec.metrics[0], (asked.metrics or [Metric()])[0]
     is_user_telling = dataset.can_sum_per_user and is_given(spec.unit)
-    encodings = {table.encoding for table in dataset.used_tables} - {None, "utf-8"}
+    encodings = {table.encoding for table in dataset.used_tables} - {None, "ascii", "utf-8"}
     found: list[tuple[str, object, object]] = [
-        ("Metric", not spec.columns and metric.name, asked_metric.column),
+        ("Metric", not spec.columns and _with_column(metric), asked_metric.column),
         ("Out of", metric.out_of, asked_metric.out_of),
         ("Denominator", metric.denominator, asked_metric.denominator),
         ("Group column", spec.group, asked.group),
@@ -58,7 +58,11 @@ def _choices(dataset: Dataset) -> list[str]:
         ("Count column", spec.count, asked.count),
         ("Joined with", spec.joined, asked.joined or dataset.events or dataset.visitors),
         ("User column", is_user_telling and spec.unit, asked.unit),
-        ("One value per", dataset.can_sum_per_user and metric.per, asked_metric.per),
+        (
+            "One value per",
+            dataset.can_sum_per_user and ("user" if metric.per == "unit" else "row"),
+            asked_metric.per,
+        ),
         ("Date column", spec.date, asked.date),
         ("Date of events", spec.event_date, asked.event_date),
         ("Encoding", ", ".join(sorted(map(str, encodings))), asked.encoding),
@@ -73,8 +77,13 @@ def _choices(dataset: Dataset) -> list[str]:
     ]
 
 
-def _removed(rows: int, users: int) -> str:
-    return counted(rows, "row") if users == rows else f"{counted(rows, 'row')} and {counted(users, 'user')}"
+def _with_column(metric: Metric) -> str:
+    is_plain = metric.column is None or metric.column in str(metric.name)
+    return str(metric.name) if is_plain else f"{metric.name}, from {metric.column}"
+
+
+def _removed(rows: int, users: int | None) -> str:
+    return counted(rows, "row") if users is None else f"{counted(rows, 'row')} and {counted(users, 'user')}"
 
 
 def _tally_line(tally: Tally) -> str:
@@ -135,7 +144,8 @@ def notes(dataset: Dataset) -> list[str]:
     ]
     cohort, own = dataset.cohort, dataset.prepared_of().rows
     for rows in filter(None, (cohort.main, cohort.events)):
-        found += _left_out(own if own.stack is rows.stack else rows)
+        what = "Events" if rows is cohort.events else "Rows"
+        found += _left_out(own if own.stack is rows.stack else rows, what)
     if others := [label for label in dataset.group_labels if label not in cohort.labels]:
         found.append(f"Labels that are not compared: {listing(others)}")
     for table in dataset.used_tables:
@@ -150,9 +160,9 @@ def notes(dataset: Dataset) -> list[str]:
     ]
 
 
-def _left_out(rows: Rows) -> list[str]:
+def _left_out(rows: Rows, what: str) -> list[str]:
     return [
-        f"Left out, {reason.text} ({counted(len(own), 'row')}): "
+        f"{what} left out ({reason.text}): {len(own):,}, on "
         + _some([rows.stack.place(int(row)) for row in own[:SHOWN]], len(own))
         for reason, own in rows.set_aside()
     ]
