@@ -104,8 +104,8 @@ def _located(offers: Offers, metric: Metric, others: Sequence[Metric] = ()) -> M
     try:
         tables.find(choice)
     except InputError as error:
-        others = [name for own in offers.all if (name := offers.name(own)) not in offers.outcomes]
-        raise InputError(f"{error} Other metrics are {listing(others)}." if others else str(error)) from None
+        known = [name for own in offers.all if (name := offers.name(own)) not in offers.outcomes]
+        raise InputError(f"{error} Other metrics are {listing(known)}." if known else str(error)) from None
     return metric
 
 

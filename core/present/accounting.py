@@ -13,6 +13,7 @@ from ..spec import LAYOUTS
 
 if TYPE_CHECKING:
     from ..data.loading import Dataset
+    from ..preparing.cohort import Removal
     from ..preparing.rows import Cell, Rows
     from ..preparing.tallies import Tally
 
@@ -27,16 +28,12 @@ SKIPPED = {
 
 def lines(dataset: Dataset) -> list[str]:
     """For the command."""
-    tallies, groups = dataset.tallies, dataset.experiment.groups
     filters = [
         f"Filter {own.filter}: removed "
-        + ", ".join(
-            f"{_removed(*counts)} from {group.name}"
-            for *counts, group in zip(own.rows, own.users, groups, strict=True)
-        )
+        + ", ".join(f"{text} from {name}" for name, text in _removed(own, dataset).items())
         for own in dataset.cohort.removals
     ]
-    return [*_choices(dataset), *filters, *map(_tally_line, tallies), *notes(dataset)]
+    return [*_choices(dataset), *filters, *map(_tally_line, dataset.tallies), *notes(dataset)]
 
 
 def _choices(dataset: Dataset) -> list[str]:
@@ -82,8 +79,11 @@ def _with_column(metric: Metric) -> str:
     return str(metric.name) if is_plain else f"{metric.name}, from {metric.column}"
 
 
-def _removed(rows: int, users: int | None) -> str:
-    return counted(rows, "row") if users is None else f"{counted(rows, 'row')} and {counted(users, 'user')}"
+def _removed(removal: Removal, dataset: Dataset) -> dict[str, str]:
+    return {
+        name: counted(rows, "row") + ("" if users is None else f" and {counted(users, 'user')}")
+        for name, rows, users in zip(dataset.cohort.names, removal.rows, removal.users, strict=True)
+    }
 
 
 def _tally_line(tally: Tally) -> str:
@@ -123,10 +123,7 @@ def filter_table(dataset: Dataset) -> list[dict[str, str]]:
     """A row for each filter, with what it removes from each group after those before it."""
     return [
         {"Keep only": str(own.filter)}
-        | {
-            f"Removed from {name}": _removed(*counts)
-            for *counts, name in zip(own.rows, own.users, dataset.cohort.names, strict=True)
-        }
+        | {f"Removed from {name}": text for name, text in _removed(own, dataset).items()}
         for own in dataset.cohort.removals
     ]
 
