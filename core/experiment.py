@@ -99,11 +99,10 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """The groups, control first. Names and notices go into links, so they hold no cell, id or file name."""
+    """The groups, control first. Names go into links, so they hold no cell, id or file name."""
 
     metric: str
     groups: tuple[Group, ...]
-    notices: tuple[str, ...] = ()
     rows_are: RowKind = "users"  # only a row per user, buyer or not, can reveal a broken split
     unit: str | None = None  # the name of the user column, when whole users are resampled
     covariate: str | None = None  # the name of the pre-experiment column

@@ -12,8 +12,8 @@ from ..metrics import Per, Total
 from ..spec import ALLOWED, Spec
 
 if TYPE_CHECKING:
+    from ..data.choices import Choices
     from ..data.loading import Dataset
-    from ..data.options import Choices
 
 COLUMNS = {
     "metric": 'the column to compare, or a metric that the data offers, such as "conversion"',
@@ -79,7 +79,7 @@ def _flag(field: str) -> str:
 
 
 def choices_from(given: Namespace) -> Choices:
-    from ..data.options import Choices
+    from ..data.choices import Choices
 
     chosen: dict[str, Any] = {field.name: getattr(given, field.name) for field in fields(Choices)}
     chosen["where"] = _filters(given.where or [])

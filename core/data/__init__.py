@@ -3,9 +3,9 @@
 from ..errors import Question
 from ..importing import Source, Upload, from_frame, read_files, read_table, release_memory
 from ..spec import LAYOUTS, NO_COLUMN
+from .choices import Choices, changed
+from .examples import EXAMPLES, load_example
 from .loading import Dataset, load
-from .options import Choices, changed
-from .samples import EXAMPLES, load_example
 from .typed import typed_counts
 
 __all__ = [

@@ -34,8 +34,8 @@ from ..preparing.tallies import Tally, metric_notices, tally
 from ..spec import Design, Spec
 from . import flagged, slices
 from .candidates import Candidates
+from .choices import Choices
 from .download import Download, TreatedValues
-from .options import Choices
 
 GUESS = Spec()
 
@@ -241,7 +241,7 @@ def _load(
     wanted = {_key(metric, spec) for metric in metrics}
     kept = {key: own for key, own in prepared.items() if key in wanted}
     dataset = Dataset(spec, cohort, offers, source, events, visitors, asked, arranged, kept)
-    dataset.prepared_of()
+    dataset.prepared_of()  # so that what is wrong with the primary metric is raised here
     return dataset
 
 

@@ -1,5 +1,5 @@
 """From typed tables to a proposed Spec, or one Question. A guess needs strong evidence."""
 
-from .words import evident_direction
+from .words import direction_of, evident_direction
 
-__all__ = ["evident_direction"]
+__all__ = ["direction_of", "evident_direction"]

@@ -137,12 +137,12 @@ def _without_strays(sizes: dict[str, int], design: Design) -> list[str]:
     def is_doubtful(label: str) -> bool:
         is_placeholder = label_key(label) in NO_GROUP or (label[0] == "$" and label[1:].isalpha())
         is_stray = sizes[label] == 1 and sorted(sizes.values())[-2:][0] >= FEWEST_ROWS
-        is_control = design.control is not None and label_key(label) == label_key(design.control)
-        return (is_placeholder or (is_stray and not words.control_score(label))) and not is_control
+        return is_placeholder or (is_stray and not words.control_score(label))
 
     real = [label for label in sizes if not is_doubtful(label)]
     if len(real) < 2:
         return list(sizes)
+    real += [own for own in sizes if own not in real and label_key(own) == label_key(design.control or "")]
     if any(words.control_score(label) == 2 for label in real):
         return real
     large = [own for own in sizes if own not in real and 2 * sizes[own] > min(sizes[arm] for arm in real)]

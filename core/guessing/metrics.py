@@ -53,7 +53,7 @@ def _companions(offers: Offers, primary: Metric) -> list[Metric]:
         return [own for own in log if own.total == "count" or not is_universal(offers, own)]
     column = offers.shape.tables.find(primary.column)
     if offers.label(primary):
-        return offers.in_rows(column)
+        return [own for own in offers.in_rows(column) if offers.label(own) != offers.label(primary)]
     if not offers.is_amount(column) or primary.denominator:
         return []
     found = offers.of_amount(column)
@@ -70,6 +70,8 @@ def settle(offers: Offers, metric: Metric) -> Metric:
     is_open = not was_settled and metric.denominator is None and metric.out_of is None
     metric = replace(metric, where=tuple(exact(own, tables) for own in metric.where), **exact_names)  # type: ignore[arg-type]
     column = None if metric.column is None else tables.find(metric.column)
+    for name in filter(None, (metric.column, metric.denominator, metric.out_of)):
+        _check_every_file_has(tables.find(name))
     if column and offers.shape.is_summary:
         metric = _of_totals(offers, metric, column, is_open)
     if metric.blanks_as_zero is None or metric.per is None:
@@ -83,6 +85,14 @@ def settle(offers: Offers, metric: Metric) -> Metric:
         name=name,
         better=metric.better or (words.evident_direction(name, None) if is_shaped else None),
     )
+
+
+def _check_every_file_has(column: Column) -> None:
+    for part in column.stack.parts:
+        if column.name not in part.columns:
+            raise InputError(
+                f"{part.table.title} has no column {quoted(column.name)}. It has {listing(part.columns)}."
+            )
 
 
 def _located(offers: Offers, metric: Metric, others: Sequence[Metric] = ()) -> Metric:

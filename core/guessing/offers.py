@@ -66,7 +66,9 @@ class Offers:
         if named := self._labelled(ACTION):
             return named
         texts = [own for own in self.outcomes.without(*self.shape.taken) if len(own.seen_labels) > 1]
-        texts = [own for own in texts if not words.mentions(own.title, words.ATTRIBUTE)]
+        texts = [
+            own for own in texts if not (own.kind == "number" or words.is_id(own.title) or is_attribute(own))
+        ]
         return texts[0] if len(texts) == 1 and not self.measures else None
 
     def is_left_joined(self, column: Column) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from ..experiment import Experiment
 from ..metrics import Better
 
 
@@ -130,9 +131,16 @@ def natural_order(label: str) -> list[tuple[int, str]]:
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", label.casefold())]
 
 
-def evident_direction(name: str, currency: str | None) -> Better | None:
-    """Which way is better, where the whole name leaves no doubt. An amount of money may well be a cost."""
+def evident_direction(name: str, currency: str | None, *, of_users: bool = False) -> Better | None:
+    """Which way is better, where the whole name leaves no doubt. Spend is a cost, unless it is the users'."""
     found = {word for word in words(name) if not word.isdigit()} - NEUTRAL
+    if of_users and found in ({"spend"}, {"spent"}):
+        return "higher"
     if found in ({"order", "value"}, {"orders"}, {"purchases"}) or (found and found <= GOOD | {"order"}):
         return "higher" if found != {"order"} or currency else None
     return "lower" if found and found <= BAD else None
+
+
+def direction_of(experiment: Experiment) -> Better | None:
+    of_users = experiment.each != "day" and (experiment.each is not None or experiment.is_mostly_zero)
+    return evident_direction(experiment.metric, experiment.currency, of_users=of_users)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Question
-from ..formats import listing, quoted
+from ..formats import quoted
 from ..guessing.columns import Column
 from ..guessing.stack import Amounts
 from ..guessing.totals import whole_numbers
@@ -79,11 +79,6 @@ def _read(column: Column | None, rows: Rows, is_count: bool) -> Amounts:
     size, nothing = rows.stack.size, frozenset[str]()
     if column is None:
         return Amounts(np.broadcast_to(1.0, size), np.broadcast_to(False, size), nothing, nothing)
-    if lacking := [part for part in rows.stack.parts if column.name not in part.columns]:
-        raise InputError(
-            f"{lacking[0].table.title} has no column {quoted(column.name)}. "
-            f"It has {listing(lacking[0].columns)}."
-        )
     try:
         return read_amounts(column, rows.reasons == Reason.USED)
     except Question:

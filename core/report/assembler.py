@@ -10,7 +10,7 @@ from ..analysis import Analysis, analyze, analyze_recipes
 from ..checks import check_choice
 from ..data import Dataset
 from ..errors import InputError
-from ..guessing import evident_direction
+from ..guessing import direction_of
 from ..inference import stopping
 from ..inference.effect import Outcome, decide_together
 from ..inference.resampling import Progress
@@ -130,7 +130,7 @@ class Assembler:
             name=str(metric.name),
             settings=replace(result.settings, split=self.dataset.spec.settings.split),
             role=metric.role or "primary",
-            better=metric.better or evident_direction(str(metric.name), result.currency),
+            better=metric.better or direction_of(self.dataset.experiment_of(metric)),
             suggested_for=suggestion.reason if suggestion.recipe.label() == result.recipe.label() else None,
             outcomes=self._trusted(result.outcomes),
             notices=(*self.dataset.notices_of(metric), *result.notices),

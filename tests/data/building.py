@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.loading import load
-from core.data.options import Choices, changed
+from core.data import Choices, changed, load
 from core.errors import Question
 from core.importing import Upload, read_table
 from core.present.notices import sentences

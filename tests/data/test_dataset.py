@@ -5,10 +5,7 @@ import numpy as np
 import pytest
 
 from core.cli import data_options
-from core.data.loading import load
-from core.data.options import Choices, changed
-from core.data.samples import load_example
-from core.data.typed import typed_counts
+from core.data import Choices, changed, load, load_example, typed_counts
 from core.errors import InputError, Question
 from core.filters import Filter
 from core.inference.settings import Settings
@@ -77,7 +74,11 @@ def test_visitors_can_be_added_and_taken_away():
     everyone = buyers.with_spec(changed(buyers.spec, visitors=(5, 3)))
     assert (len(everyone.spec.metrics), levels(everyone)) == (4, [2, 3])
     per_order = everyone.with_spec(changed(everyone.spec, per="row"))
-    assert (per_order.experiment.metric, all_levels(per_order)) == ("order value", all_levels(everyone))
+    assert (per_order.experiment.metric, levels(per_order), len(per_order.prepared)) == (
+        "order value",
+        [5, 9],
+        2,
+    )
     assert all_levels(everyone.with_spec(changed(everyone.spec, visitors=None))) == {"revenue": [5, 9]}
 
 
@@ -115,7 +116,7 @@ def test_mixed_units_are_pointed_out(cells, notice):
 @pytest.mark.parametrize(("cell", "cause"), [("red", "does not hold numbers"), ("inf", "infinite value")])
 def test_a_metric_that_is_no_number_is_refused(cell, cause):
     with pytest.raises(InputError, match=f"{cause}.* line 2"):
-        read(f"g,v\nA,{cell}\nB,{cell}\nB,1\n", metric="v", group="g")
+        read(f"g,v,k\nA,{cell},1\nB,{cell},2\nB,1,3\n", metric="v", group="g")
 
 
 def test_segments_and_dates():

@@ -5,8 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from core.data import download
-from core.data.options import changed
+from core.data import changed, download
 from core.filters import Filter
 from tests.data.building import read, users, values
 

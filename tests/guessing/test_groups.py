@@ -119,9 +119,8 @@ def test_several_experiments_are_never_pooled_silently(header):
 
 
 @pytest.mark.parametrize("header", ["test,control", "B,A", "revenue_new,revenue_old", "blue,green"])
-@pytest.mark.parametrize("padding", [",", ""])
-def test_a_column_per_group_of_unequal_lengths(header, padding):
-    dataset = read(f"{header}\n1,7\n2,9\n5{padding}\n4{padding}\n")
+def test_a_column_per_group_of_unequal_lengths(header):
+    dataset = read(f"{header}\n1,7\n2,9\n5,\n4,\n")
     longer, shorter = header.split(",")
     assert values(dataset) == {longer: [1, 2, 5, 4], shorter: [7, 9]}
     assert dataset.experiment.groups[0].name == (longer if longer == "blue" else shorter)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError, Question
-from core.guessing import evident_direction
+from core.guessing import direction_of, evident_direction
 from core.metrics import Metric
 from core.spec import Spec
 from tests.data.building import all_levels, asked, levels, read, sizes, users, values
@@ -207,3 +207,9 @@ def test_what_a_row_is(text, kind):
 )
 def test_a_direction_is_given_only_beyond_doubt(direction, names):
     assert {evident_direction(name, "$") for name in names} == {direction}
+
+
+def test_spend_is_good_only_when_it_is_the_users():
+    tables = users(5, 5).assign(spend=[0, 9.5] * 5), daily(spend=[70.5, 90] * 8)
+    datasets = [read(table, metric="spend") for table in tables]
+    assert [direction_of(own.experiment) for own in datasets] == ["higher", None]

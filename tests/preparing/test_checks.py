@@ -46,7 +46,7 @@ def test_a_planned_split_needs_a_share_for_each_group():
 
 def test_blank_cells_raise_no_alarm():
     frame = users(300, 300)
-    frame = pd.concat([frame, frame.assign(minutes=9.5)])
+    frame = pd.concat([frame, frame.assign(minutes=9.5)], ignore_index=True)
     frame.loc[:200, "minutes"] = None
     assert (read(frame).assignment.users, checks(read(frame))["split"]) == ((300, 300), "passed")
 

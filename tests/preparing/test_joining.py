@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.loading import load
-from core.data.options import Choices
+from core.data import Choices, load
 from core.errors import InputError
 from core.importing import from_frame, read_files
 from core.metrics import Metric
@@ -26,7 +25,7 @@ FOUR = {
 
 def random_pair(seed):
     random = np.random.default_rng(seed)
-    size, start = int(random.integers(60, 400)), pd.Timestamp("2025-03-01")
+    size, start = int(random.integers(200, 500)), pd.Timestamp("2025-03-01")
     ids = random.permutation(10 * size)[:size] + 1000
     users = pd.DataFrame({"user_id": ids, "variant": random.choice(["A", "B", "C"], size)})
     users["country"] = random.choice(["de", "us"], size)

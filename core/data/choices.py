@@ -131,6 +131,10 @@ def _was_adjusted(metric: Metric) -> bool:
 def _with_options(spec: Spec, place: int, changes: dict[str, Any]) -> Spec:
     old = (spec.metrics or [Metric()])[place]
     changes = {name: value for name, value in changes.items() if value != getattr(old, name)}
+    if changes.keys() == {"per"} and not place:
+        for other in spec.metrics:  # as from revenue per user to order value
+            if (other.column, other.per, other.total) == (old.column, changes["per"], "sum") and other.name:
+                return _with_primary(spec, other.name)
     freed: dict[str, Any] = {}
     if old.is_settled and changes.keys() - {"covariate", "blanks_as_zero"}:
         freed["name"] = None  # it told what the metric was

@@ -13,8 +13,8 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..importing import from_frame
+from .choices import Choices
 from .loading import Dataset, load
-from .options import Choices
 
 Columns = dict[str, Any]
 
