@@ -12,8 +12,8 @@ with show.refusals():
     with st.container(horizontal=True):
         controls.metric_picker()
         variant = controls.variant([group.label for group in loaded.experiment.groups[1:]])
-    with results.working("Resampling") as assembler:
-        metric = assembler.in_depth(state.metric())
+    explored = state.metric()
+    metric = results.computed("Resampling", explored, lambda assembler: assembler.in_depth(explored))
     st.html(blocks.answer(robustness.agreement(metric, variant)))
 
     tabs = sections.for_data(loaded)

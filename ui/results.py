@@ -1,8 +1,9 @@
-"""The loaded data's results, each computed once, with progress while that is slow."""
+"""The loaded data's results, worked out beside the page so that an unrelated click does not restart them."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -10,27 +11,53 @@ from core.importing import release_memory
 from core.report.assembler import Assembler
 from core.report.model import Report
 
-from . import state
+from . import internals, state
 
-SECONDS_BEFORE_PROGRESS = 0.4
+Result = TypeVar("Result")
+
+SECONDS_BETWEEN_UPDATES = 0.4
 
 
-@contextmanager
-def working(doing: str) -> Iterator[Assembler]:
-    slot, started = st.empty(), time.monotonic()
+class _Overtaken(Exception):
+    """The analysis was changed while it was being worked out."""
 
-    def show(done: float) -> None:
-        if time.monotonic() - started > SECONDS_BEFORE_PROGRESS:
-            slot.progress(min(done, 1.0), f"{doing}…")
 
-    try:
-        with slot, st.spinner(f"{doing}…"):
-            yield Assembler(state.dataset(), state.cache(), show)
-    finally:
-        slot.empty()
+class _Job:
+    def __init__(self, work: Callable[[Assembler], Any]) -> None:
+        self.done, self.is_wanted = 0.0, True
+        worker = ThreadPoolExecutor(1)
+        self.future: Future[Any] = worker.submit(work, Assembler(state.dataset(), state.cache(), self._note))
+        worker.shutdown(wait=False)
+
+    def _note(self, done: float) -> None:
+        if not self.is_wanted:
+            raise _Overtaken
+        self.done = min(done, 1.0)
+
+
+def computed(doing: str, what: Hashable, work: Callable[[Assembler], Result]) -> Result:
+    """`what` tells this work from other work on the same analysis. `work` must not use the session."""
+    jobs: dict[tuple[Hashable, Hashable], _Job] = internals.own("jobs", dict)
+    analysis = state.cache(), replace(state.spec(), title="")
+    for key, other in list(jobs.items()):
+        if key[0] != analysis:
+            other.is_wanted = False
+            jobs.pop(key, None)
+    if (job := jobs.get((analysis, what))) is None:
+        job = jobs[analysis, what] = _Job(work)
+        job.future.add_done_callback(lambda _: jobs.pop((analysis, what), None))
+
+    slot, was_slow = st.empty(), False
+    while wait([job.future], SECONDS_BETWEEN_UPDATES).not_done:
+        slot.progress(job.done, f"{doing}…")
+        was_slow = True
+    slot.empty()
+    if was_slow:
         release_memory()
+    result: Result = job.future.result()
+    return result
 
 
 def report() -> Report:
-    with working("Resampling") as assembler:
-        return assembler.report(state.note())
+    found = computed("Resampling", "report", Assembler.report)
+    return replace(found, title=state.spec().title, note=state.note())

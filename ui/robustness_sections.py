@@ -52,8 +52,10 @@ def _study(name: str, metric: MetricResult, variant: int) -> None:
         period = st.selectbox(
             "By", DAYS_IN, index=None, placeholder="Day or week, as fits", width=240, **about
         )
-    with results.working("Working") as assembler:
-        found = assembler.study(name, state.metric(), period)
+    explored = state.metric()
+    found = results.computed(
+        "Working", (name, explored, period), lambda own: own.study(name, explored, period)
+    )
     show.parts(document.section(robustness.SECTIONS[name][1](metric, found, variant)))
 
 
@@ -65,6 +67,7 @@ def _resamples(metric: MetricResult, variant: int) -> None:
     all_values = metric.is_treated(variant) and st.toggle(
         f"With {wording.ALL_VALUES}", **controls.kept("all_values", False)
     )
-    with results.working("Resampling") as assembler:
-        comparison = assembler.analysis(state.metric()).comparisons[variant]
+    explored = state.metric()
+    analysis = results.computed("Resampling", ("draws", explored), lambda own: own.analysis(explored))
+    comparison = analysis.comparisons[variant]
     show.parts([bootstrap.distributions(metric, variant, comparison, all_values=all_values)])

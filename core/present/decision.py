@@ -53,9 +53,12 @@ def _action(report: Report, variant: int) -> str:
     words = ACTIONS[action][0]
     if action not in ("ship", "do_not_ship"):
         return f"{words}."
-    words = f"{words} {labels[variant + 1]}."
-    if len(labels) > 2 and all(each.action == "do_not_ship" for each in report.decisions):
+    if not labels[2:]:
+        words = "Ship it." if action == "ship" else f"{words}."
+    elif all(each.action == "do_not_ship" for each in report.decisions):
         words = "Do not ship any variant."
+    else:
+        words = f"{words} {labels[variant + 1]}."
     if report.standing and report.standing.running:
         return f"Stop: it {'wins' if action == 'ship' else 'harms'}. {words}"
     return words
@@ -113,7 +116,8 @@ def plausible_harm(metric: MetricResult, variant: int) -> str | None:
         return None
     share = effect.lift_high if lower_is_better else effect.lift_low
     amount = wording.units(metric).change(worst(effect)) if share is None else wording.lift(share)
-    return f"{amount.lstrip('+−')} worse"
+    is_unshown = effect is outcome.raw and metric.is_treated(variant)
+    return f"{amount.lstrip('+−')} worse{f' with {wording.ALL_VALUES}' if is_unshown else ''}"
 
 
 def guardrail_sentence(metric: MetricResult, variant: int) -> str:

@@ -11,7 +11,7 @@ from .running import day
 
 CHECKS = {
     "split": ("Split as planned", "Split is off", "the split"),
-    "steady_split": ("Split steady over time", "Split changed over time", "its steadiness"),
+    "steady_split": ("Split steady over time", "Split changed over time", "the split over time"),
     "shared_users": ("No user in two groups", "Users in several groups", "users in two groups"),
     "repeated_rows": ("No repeated rows", "Repeated rows", "repeated rows"),
 }

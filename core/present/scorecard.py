@@ -49,6 +49,15 @@ class Line:
         return wording.units(self.metric).levels(self.effect.control_mean, self.effect.test_mean)
 
     @property
+    def full_levels(self) -> tuple[str, str]:
+        """With all values, so that a capped average is never quoted as the real one."""
+        raw = self.metric.outcomes[self.variant].raw
+        if self.effect is raw or not self.metric.is_treated(self.variant) or isnan(raw.control_mean):
+            return "", ""
+        control, test = wording.units(self.metric).levels(raw.control_mean, raw.test_mean)
+        return f"all: {control}", f"all: {test}"
+
+    @property
     def verdict(self) -> tuple[Tone, str, str]:
         """Its tone, a word, and a remark."""
         metric, outcome = self.metric, self.metric.outcomes[self.variant]
@@ -149,8 +158,8 @@ def _row(line: Line, scale: tuple[float, float]) -> str:
         [
             name,
             *(
-                _cell(level, kind="level", label=label)
-                for level, label in zip(line.levels, labels, strict=True)
+                _cell(level, full, "level", label)
+                for level, full, label in zip(line.levels, line.full_levels, labels, strict=True)
             ),
             '<span class="tt-lift">',
             _cell(wording.size(metric, line.effect), wording.span(metric, line.effect), "size"),

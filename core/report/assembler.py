@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from ..analysis import Analysis, analyze, analyze_recipes
@@ -19,6 +21,7 @@ from ..metrics import Metric
 from ..outliers.alternatives import sensible_recipes
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import Suggestion, suggest
+from ..remote import Unreachable
 from ..spec import Spec
 from ..studies import running
 from ..studies.methods import Method, counted_once, including
@@ -32,6 +35,8 @@ from .studies import STUDIES, Request
 from .summary import Pictures
 from .worth import adds_up, traffic_of
 
+THREADS = 2  # each holds a metric's working arrays, so more would cost memory
+
 
 @dataclass(frozen=True, eq=False)
 class Assembler:
@@ -43,7 +48,7 @@ class Assembler:
 
     def report(self, note: str = "", studies: Sequence[str] = ()) -> Report:
         spec, assignment = self.dataset.spec, self.dataset.assignment
-        metrics = self._corrected([self.in_depth(spec.metrics[0]), *map(self._scored, spec.metrics[1:])])
+        metrics = self._corrected(self._all_metrics())
         primary, analysis = metrics[0], self.analysis(spec.metrics[0])
         standing = running.standing(analysis, self.dataset.days, primary.better)
         goes_on = standing is not None and standing.running and not standing.is_reached
@@ -99,6 +104,27 @@ class Assembler:
         experiment = self.dataset.experiment_of(metric)
         return self.cache.get(("suggestion", experiment), lambda: suggest(experiment))
 
+    def _all_metrics(self) -> list[MetricResult]:
+        """Values are prepared here, one metric after another, and resampled on two threads meanwhile."""
+        metrics = self.dataset.spec.metrics
+        shares, jobs = [0.0] * len(metrics), []
+
+        def note(place: int, done: float) -> None:
+            shares[place] = done
+            if self.progress:
+                self.progress(sum(shares) / len(shares))
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            for place, metric in enumerate(metrics):
+                own = replace(self, progress=partial(note, place))
+                try:
+                    self.dataset.experiment_of(metric)
+                except InputError as problem:
+                    jobs.append(pool.submit(own._unmeasured, metric, problem))
+                else:
+                    jobs.append(pool.submit(own._scored if place else own.in_depth, metric))
+        return [job.result() for job in jobs]
+
     def _family(self, metric: Metric) -> int:
         return sum(other.role == metric.role for other in self.dataset.spec.metrics)
 
@@ -141,14 +167,19 @@ class Assembler:
         try:
             return self._result(metric)
         except InputError as problem:
-            return MetricResult(
-                name=str(metric.name),
-                group_names=tuple(group.name for group in self.dataset.experiment.groups),
-                settings=self.settings(metric),
-                role=metric.role or "secondary",
-                better=metric.better,
-                problem=str(problem),
-            )
+            return self._unmeasured(metric, problem)
+
+    def _unmeasured(self, metric: Metric, problem: InputError) -> MetricResult:
+        if isinstance(problem, Unreachable):  # it says nothing of the metric
+            raise problem
+        return MetricResult(
+            name=str(metric.name),
+            group_names=tuple(group.name for group in self.dataset.experiment.groups),
+            settings=self.settings(metric),
+            role=metric.role or "secondary",
+            better=metric.better,
+            problem=str(problem),
+        )
 
     def _corrected(self, metrics: list[MetricResult]) -> list[MetricResult]:
         """Holm's correction among the guardrails, and among the secondary metrics."""

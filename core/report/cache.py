@@ -1,14 +1,15 @@
 """Results that are worth keeping between two reports on the same data."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ..experiment import Experiment
 
 Value = TypeVar("Value")
 
-MOST_KEPT = 120
+MOST_KEPT = 200
 
 
 class Cache:
@@ -16,21 +17,23 @@ class Cache:
 
     def __init__(self) -> None:
         self._kept: OrderedDict[tuple[Hashable, ...], Any] = OrderedDict()
-
-    def __contains__(self, key: tuple[Hashable, ...]) -> bool:
-        return key in self._kept
+        self._lock = threading.Lock()
 
     def get(self, key: tuple[Hashable, ...], compute: Callable[[], Value]) -> Value:
-        if key not in self._kept:
-            self._kept[key] = compute()
-        self._kept.move_to_end(key)
-        found: Value = self._kept[key]
-        while len(self._kept) > MOST_KEPT:
-            self._kept.popitem(last=False)
-        return found
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return cast(Value, self._kept[key])
+        value = compute()  # unlocked, so that two metrics can be worked out at once
+        with self._lock:
+            self._kept[key] = value
+            while len(self._kept) > MOST_KEPT:
+                self._kept.popitem(last=False)
+        return value
 
     def keep_only(self, experiments: Collection[Experiment]) -> None:
         """Let go of other experiments, whose values their results would keep in memory."""
-        for key in list(self._kept):
-            if any(isinstance(part, Experiment) and part not in experiments for part in key):
-                del self._kept[key]
+        with self._lock:
+            for key in list(self._kept):
+                if any(isinstance(part, Experiment) and part not in experiments for part in key):
+                    del self._kept[key]

@@ -51,7 +51,7 @@ def assert_accessible(visit, server, report=None, link=None):
 
 def test_the_first_screen_holds_the_decision_the_scorecard_and_the_checks(visit, server, weekly):
     reader = visit(to_link(weekly, server.url))
-    reader.sees("Ship test.")
+    reader.sees("Ship it.")
     strip = reader.page.locator(".tt-strip")
     assert "2 Mar 2026 to 15 Mar 2026" in strip.inner_text() and "Split as planned" in strip.inner_text()
     assert strip.bounding_box()["y"] + strip.bounding_box()["height"] < 900
@@ -86,7 +86,7 @@ def test_with_nothing_flagged_the_report_prints_on_two_pages(visit, tmp_path, we
     pages = PdfReader(io.BytesIO(reader.page.pdf(format="A4"))).pages
     assert len(pages) <= 2
     assert all(
-        words in pages[0].extract_text() for words in ("Ship test.", "load_ms", "clicks", "No clear harm")
+        words in pages[0].extract_text() for words in ("Ship it.", "load_ms", "clicks", "No clear harm")
     )
 
 

@@ -27,8 +27,8 @@ def opening(report):
 @pytest.mark.parametrize(
     ("metric", "shift", "settings", "expected", "words"),
     [
-        ("revenue", 5, {}, ("ship", "better"), "Ship test. test beats control"),
-        ("revenue", -5, {}, ("do_not_ship", "worse"), "Do not ship test. test does worse"),
+        ("revenue", 5, {}, ("ship", "better"), "Ship it. test beats control"),
+        ("revenue", -5, {}, ("do_not_ship", "worse"), "Do not ship. test does worse"),
         ("revenue", 1, {}, ("undecided", "no_clear_difference"), "Undecided. No clear difference"),
         (Metric("revenue", better="lower"), -5, {}, ("ship", "better"), "and lower is better"),
         ("widgets", 5, {}, ("undecided", "direction_unknown"), "test differs from control"),
