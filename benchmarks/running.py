@@ -7,12 +7,13 @@ z is far from the boundary, and `--only screen` shows that this changes nothing.
 
 import time
 from dataclasses import replace
-from datetime import date, timedelta
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 
-from core import Experiment, Group, Settings, analyze, suggest
+from core import Experiment, Group, Metric, Settings, Spec, analyze, suggest
+from core.data import from_frame, load
 from core.inference.boundary import Look, confidence_sequence
 from core.inference.estimate import Estimate
 from core.inference.noise import Noise
@@ -27,6 +28,7 @@ LOOKS = 28
 PLANNED = 5600  # users in all groups
 SCREEN = 0.85  # of the threshold
 CEILING = 0.065
+HEAVY = "10% buyers, lognormal σ=2"
 TUNED_PRIOR = 0.122  # of the planned size, which makes a 95% confidence sequence narrowest there
 EFFECT = 2.8016 * 0.3 * (4 / PLANNED) ** 0.5  # the lift of the normal shape that has 80% power when read once
 
@@ -72,7 +74,7 @@ def fewer_big_buyers(random, users, lift):
     )
 
 
-DATA = {name: arrivals(shape) for name, shape in (SHAPES | {"10% buyers, lognormal σ=2": heavy}).items()}
+DATA = {name: arrivals(shape) for name, shape in (SHAPES | {HEAVY: heavy}).items()}
 DATA |= {"repeat buyers, per order": orders, "repeat buyers, totals still growing": growing_totals}
 NULL_CELLS = [
     *((name, 0.5) for name in ("normal", "lognormal σ=2", "95% zeros", "0/1 at 5%")),
@@ -160,7 +162,7 @@ def power(tables):
         ("normal, twice that", ("normal", 2 * EFFECT, PLANNED), lambda row: row[4] <= 0.5),
         (
             "30,000 a group, 10% buyers, lognormal σ=2, +15%",
-            ("10% buyers, lognormal σ=2", 0.15, 60_000),
+            (HEAVY, 0.15, 60_000),
             lambda row: row[0] >= 5 * row[3],
         ),
     ):
@@ -209,27 +211,31 @@ def screen(tables):
         tables.row(data, share, differ, winners, met=not differ)
 
 
+def dated(random, data, rows):
+    """A table of 28 days, whose rows are users, or orders of which a user has about four."""
+    users = random.integers(0, rows // 4, rows) if data == "orders" else np.arange(rows)
+    days = np.datetime64("2025-03-01") + random.integers(0, LOOKS, rows)
+    values = (heavy if data == HEAVY else SHAPES.get(data, SHAPES["lognormal σ=1"]))(random, rows, 0)
+    frame = pa.table({"user": users, "group": np.where(users % 2, "B", "A"), "day": days, "value": values})
+    spec = Spec(group="group", unit="user", date="day", metrics=[Metric("value", per="row")])
+    return load(from_frame(frame), spec)
+
+
 def chart(tables):
-    tables.head("The chart of 28 days, in processor time", "Data", "Users", "One analysis", "Chart", "Ratio")
-    days = [date(2025, 3, 1) + timedelta(day) for day in range(LOOKS)]
-    random, settings = np.random.default_rng(0), Settings(running=True)
-    for data in ("10% buyers, lognormal σ=2", "lognormal σ=1", "0/1 at 5%", "repeat buyers, per order"):
-        for users in (10_000, 100_000, 1_000_000):
-            groups = [DATA[data](random, name, users // 2, 0) for name in "AB"]
+    tables.head("The chart of 28 days, in processor time", "Data", "Rows", "One analysis", "Chart", "Ratio")
+    for data in (HEAVY, "lognormal σ=1", "0/1 at 5%", "orders"):
+        for rows in (10_000, 100_000, 1_000_000):
             timings = []
-            for _ in range(3):
-                whole = Experiment("value", tuple(known(1) for known in groups))
-                as_of = (
-                    (day, Experiment("value", tuple(known(look / LOOKS) for known in groups)))
-                    for look, day in enumerate(days, 1)
-                )
+            for run in range(3):
+                dataset = dated(np.random.default_rng(run), data, rows)
+                experiment, days = dataset.experiment, dataset.days
                 start = time.process_time()
-                analysis = analyze(whole, None, settings)
+                analysis = analyze(experiment, None, Settings(running=True))
                 middle = time.process_time()
-                course(as_of, analysis, None, days)
+                course(dataset.as_of(dataset.spec.metrics[0]), analysis, None, days)
                 timings.append((middle - start, time.process_time() - middle))
             once, daily = np.min(timings, axis=0)
-            cells = (f"{users:,}", f"{once:.2f} s", f"{daily:.2f} s", f"{daily / once:.1f}x")
+            cells = (f"{rows:,}", f"{once:.2f} s", f"{daily:.2f} s", f"{daily / once:.1f}x")
             tables.row(data, *cells, met=daily <= 3 * once)
 
 

@@ -41,21 +41,21 @@ def control() -> None:
             **controls.bound("running", settings.running, lambda now: state.change_settings(running=now)),
         )
         if settings.is_watched:
-            with st.container(width=230):
+            with st.container(horizontal=True, vertical_alignment="center", width=330, wrap=False):
+                st.markdown("Planned users", width="content")
                 st.number_input(
                     "Planned users, in all groups",
                     value=None,
                     step=1000,
-                    placeholder="Planned users, all groups",
+                    placeholder="In all groups",
                     label_visibility="collapsed",
-                    icon=":material/flag:",
                     **controls.bound(
                         "planned_users",
                         settings.planned_users,
                         lambda users: state.change_settings(planned_users=users),
                     ),
                 )
-        if settings.running and is_fresh(days, date.today()):
+        if settings.running and settings.planned_users is None and is_fresh(days, date.today()):
             st.caption(f"Taken as still running: the data goes up to {day(days[-1])}.", width="content")
         elif settings.is_watched and not settings.running:
             st.caption("If it could not have stopped early, clear the planned users.", width="content")

@@ -71,7 +71,7 @@ def _duration(plan: Plan) -> Iterator[str]:
     if plan.goal.daily_looks:
         yield (
             "You may look every day. If the lift is real, the test stops on average after "
-            f"{percent(plan.expected_share, 2)} of that."
+            f"{percent(plan.expected_share, 2)} of this size."
         )
     elif plan.days is not None and plan.days % 7:
         yield "Run whole weeks, so that every weekday counts equally."

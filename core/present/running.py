@@ -12,7 +12,7 @@ def day(when: date) -> str:
 
 
 def progress(standing: Standing) -> str:
-    users, planned, share = standing.users, standing.planned_users, standing.share
+    users, planned, share, end = standing.users, standing.planned_users, standing.share, standing.end
     if planned is None or share is None:
         return f"Still running, with {users:,} users so far and no planned size."
     # Rounded down, so that a plan not yet reached never reads 100%.
@@ -21,7 +21,7 @@ def progress(standing: Standing) -> str:
         return f"Ended at {part}."
     if standing.is_reached:
         return f"The plan is reached, with {part}, so the test can end."
-    return f"Still running, at {part}" + (f"; due to end about {day(standing.end)}." if standing.end else ".")
+    return f"So far there are {part}" + (f"; the plan is due to end about {day(end)}." if end else ".")
 
 
 def caveats(standing: Standing, variant: int, course: Course | None = None) -> tuple[str, ...]:

@@ -166,7 +166,7 @@ def test_the_lifts_interval_is_fiellers(control):
     assert lift_ends(2, 3, (3 - reach, 3 + reach), 1 / 3) is None
 
 
-@pytest.mark.parametrize("kind", ["mean", "rate", "median", "users", "covariate", "constant"])
+@pytest.mark.parametrize("kind", ["mean", "rate", "median", "ratio", "users", "covariate", "constant"])
 def test_a_watched_effect_is_never_surer_than_the_fixed_one_and_agrees_with_itself(kind, random):
     for _ in range(4):
         groups = []
@@ -176,8 +176,9 @@ def test_a_watched_effect_is_never_surer_than_the_fixed_one_and_agrees_with_itse
             values = {"rate": (values > 3) * 1.0, "constant": np.ones(size)}.get(kind, values)
             units = random.integers(0, size // 3, size) if kind == "users" else None
             before = values + random.normal(size=size) if kind == "covariate" else None
-            groups.append(Group(name, values, units=units, covariate=before))
-        experiment = Experiment("m", tuple(groups))
+            below = random.uniform(1, 3, size) if kind == "ratio" else None
+            groups.append(Group(name, values, units=units, covariate=before, denominators=below))
+        experiment = Experiment("m", tuple(groups), denominator="d" if kind == "ratio" else None)
         settings = Settings(resamples=300, quantile=0.5 if kind == "median" else None)
         watching = replace(settings, running=True, planned_users=int(random.integers(200, 2000)))
         once, watched = (

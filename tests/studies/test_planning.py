@@ -158,3 +158,14 @@ def test_repeat_users_count_once(random):
     )
     users = [plan_from_data(each, RAW, Goal())[0].users for each in (single, repeated)]
     assert users[0] == pytest.approx(users[1], rel=0.05)
+
+
+def test_a_plan_for_a_ratio_follows_the_delta_method(random):
+    orders = 1.0 + random.poisson(3, 5000)
+    revenue = random.gamma(2 * orders, 10)
+    experiment = Experiment("m", (Group("A", revenue, denominators=orders),) * 2, denominator="orders")
+    ratio = revenue.sum() / orders.sum()
+    by_hand = Plan.for_mean(Goal(lift=0.01), ratio, (revenue - ratio * orders).std() / orders.mean())
+    raw, treated = plan_from_data(experiment, suggest(experiment).recipe, Goal(lift=0.01))
+    assert raw.users == pytest.approx(by_hand.users, rel=0.05)
+    assert treated.users == pytest.approx(by_hand.users, rel=0.15)

@@ -2,9 +2,10 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from core import Experiment, Group, Settings, analyze
+from core import Experiment, Group, Metric, Settings, Spec, analyze, build_report
 from core.outliers.recipe import RAW
 from core.present import running as words
 from core.present.charts.running import lift_over_time
@@ -28,7 +29,7 @@ def test_progress_and_the_end_date():
     found = stands(1, DAYS[:4], running=True, planned_users=10_500)
     assert (found.end, found.is_reached) == (date(2025, 3, 11), False)  # 1,000 a day
     assert words.progress(found) == (
-        "Still running, at 4,000 of 10,500 planned users (38%); due to end about 11 Mar 2025."
+        "So far there are 4,000 of 10,500 planned users (38%); the plan is due to end about 11 Mar 2025."
     )
     assert "(99%)." in words.progress(stands(1, running=True, planned_users=4001))
     assert stands(1, DAYS[:4], running=True, planned_users=10**15).end is None
@@ -146,3 +147,30 @@ def test_the_line_leaves_the_boundary_on_the_days_that_are_clear(random):
     assert any(clear) and not clear[-1]
     now = replace(stands(0, planned_users=4000), users=10_000)
     assert "was outside its boundary on" in words.caveats(now, 0, found)[0]
+
+
+def test_a_day_without_a_bound_is_drawn_inside_the_boundary(random):
+    values = (random.random((2, 2000)) < 0.2) * 1.0
+    found = course_of(history(values, 10), Settings(resamples=500, running=True, planned_users=8000))
+    low, high, line = (trace["y"] for trace in lift_over_time(found, 0, "B").figure["data"])
+    assert found.tracks[0].lows[0] is None and low[0] < line[0] < high[0]
+
+
+def test_every_metric_of_a_report_stands_at_the_tests_share_of_the_plan(random):
+    control, test = with_z(3.3, size=200)  # only one user in ten has a load time
+    loads = np.full(4000, np.nan)
+    loads[:400] = np.ravel([control, test], order="F")
+    frame = pd.DataFrame({"user_id": range(4000), "variant": ["control", "test"] * 2000, "load_ms": loads})
+    frame["clicks"], frame["views"] = random.poisson(2, 4000), random.poisson(20, 4000)
+    frame["date"] = pd.Timestamp(DAYS[0]) + pd.to_timedelta(frame.user_id // 1000, "D")
+    metrics = [Metric("clicks", denominator="views"), Metric("load_ms", role="guardrail", better="lower")]
+
+    def report(planned):
+        settings = Settings(resamples=1000, running=True, planned_users=planned)
+        return build_report(frame, spec=Spec(group="variant", metrics=metrics, settings=settings))
+
+    early, late = report(16_000), report(5000)
+    assert [each.decisions[0].action for each in (early, late)] == ["keep_running", "do_not_ship"]
+    first = frame[:1000].groupby("variant").sum(numeric_only=True).eval("clicks / views")
+    assert late.course.tracks[0].values[0] == pytest.approx(first.test / first.control - 1, abs=1e-3)
+    assert late.course.tracks[0].highs[-1] == late.primary.outcomes[0].treated.lift_high

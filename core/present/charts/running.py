@@ -15,20 +15,22 @@ def lift_over_time(course: Course, variant: int, name: str, is_rate: bool = Fals
     """A finished test's lift inside its band, or a watched one's inside its boundary."""
     track, dates = course.tracks[variant], [when.isoformat() for when in course.dates]
     in_percent, what = course.relative or is_rate, "lift" if course.relative else "difference"
-    lows, highs = _boundary(track) if course.watched else (track.lows, track.highs)
-    band = [(x, low, high) for x, low, high in zip(dates, lows, highs, strict=True) if low is not None]
+    lows, highs = _boundary(track, course.relative) if course.watched else (track.lows, track.highs)
+    bottom, top = _range(track.values, lows, highs)
+    # A day without a bound is shaded right across, or it would look clear.
+    beyond = 10 * (top - bottom)
     edge: dict[str, Any] = {
         "type": "scatter",
         "mode": "lines",
-        "x": [x for x, _, _ in band],
+        "x": dates,
         "hoverinfo": "skip",
     }
     edge["line"] = {"color": GREY, "width": 1.5 if course.watched else 0, "dash": "dash"}
     traces: list[dict[str, Any]] = [
-        edge | {"y": [low for _, low, _ in band], "showlegend": False},
+        edge | {"y": [bottom - beyond if low is None else low for low in lows], "showlegend": False},
         edge
         | {
-            "y": [high for _, _, high in band],
+            "y": [top + beyond if high is None else high for high in highs],
             "name": "Could be chance" if course.watched else "Likely range",
             "fill": "tonexty",
             "fillcolor": FAINT,
@@ -57,7 +59,7 @@ def lift_over_time(course: Course, variant: int, name: str, is_rate: bool = Fals
         figure(
             traces,
             axis(type="date", showgrid=False, nticks=6, tickangle=0) | {"tickformat": "%-d %b"},
-            axis(what.capitalize(), is_rate=in_percent, range=_range(track.values, lows, highs)),
+            axis(what.capitalize(), is_rate=in_percent, range=[bottom, top]),
             shapes=[rule("y", 0, dash="dot")],
             showlegend=True,
         ),
@@ -67,19 +69,22 @@ def lift_over_time(course: Course, variant: int, name: str, is_rate: bool = Fals
     )
 
 
-def _boundary(track: Track) -> tuple[Series, Series]:
+def _boundary(track: Track, relative: bool) -> tuple[Series, Series]:
     """The band's arms laid around zero: the value leaves this just when its band leaves zero."""
 
-    def around_zero(ends: Series) -> Series:
-        pairs = zip(track.values, ends, strict=True)
-        return [None if value is None or end is None else value - end for value, end in pairs]
+    def around_zero(value: float | None, end: float | None) -> float | None:
+        if value is None or end is None:
+            return None
+        # Lifts multiply, as long as the figure keeps its sign.
+        return (1 + value) / (1 + end) - 1 if relative and min(value, end) > -1 else value - end
 
-    return around_zero(track.highs), around_zero(track.lows)
+    return list(map(around_zero, track.values, track.highs)), list(map(around_zero, track.values, track.lows))
 
 
-def _range(values: Series, lows: Series, highs: Series) -> list[float] | None:
+def _range(values: Series, lows: Series, highs: Series) -> tuple[float, float]:
     """The first days' swings and bands would flatten the rest, so they may run off the chart."""
     count = len(values)
-    shown = [0.0, *values[count // 8 :], *lows[count // 3 :], *highs[count // 3 :]]
+    shown = [0.0, *values[count // 8 :], *lows[count // 2 :], *highs[count // 2 :]]
     low, high = (end(each for each in shown if each is not None) for end in (min, max))
-    return [low - (high - low) / 8, high + (high - low) / 8] if high > low else None
+    margin = (high - low) / 8 or 0.01
+    return low - margin, high + margin
