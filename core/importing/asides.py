@@ -44,7 +44,7 @@ def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget)
         is_remark = cells.matches(words.dictionary, RULE if place else COMMENT)
         rows = rows[cells.spread(words, (uses <= MOST_TOTALS) | is_remark)]
         texts = grid.rows(rows, budget)
-        twins = Counter(map(_labels, texts))
+        twins, repeats = Counter(map(_labels, texts)), Counter(row[place] for row in texts)
         for index, row in zip(rows.tolist(), texts, strict=True):
             if re.fullmatch(COMMENT, row[place]):
                 if is_rule(row) or not (place or any(map(is_value, row)) or body.has_group(row, 0)):
@@ -55,7 +55,7 @@ def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget)
                 most = 1 if has_group else max((len(grid.lines) - start) / 4, 1)
                 if _is_misplaced(row, place, body) or (is_total and twins[_labels(row)] <= most):
                     found[index] = "total"
-                elif twins[_labels(row)] == 1 and place not in body.valued:
+                elif place not in body.valued and (body.is_unique(place) or repeats[row[place]] == 1):
                     could_be_name = has_group or body.is_unique(place)
                     at_the_end[index] = could_be_name and bool(re.fullmatch(ALSO_A_NAME, row[place]))
     return found | _closing_run(grid, start, header, body, found, at_the_end, budget)
@@ -77,7 +77,8 @@ def _is_record(row: Row, place: int, header: Row, body: Body) -> bool:
 
 def _is_misplaced(row: Row, place: int, body: Body) -> bool:
     """Whether the word stands among numbers, as the label of the figures to its right."""
-    return place in body.valued and any(map(is_value, row[place + 1 :]))
+    is_label = not any(row[:place]) or re.fullmatch(TOTAL, row[place]) is not None
+    return place in body.valued and is_label and any(map(is_value, row[place + 1 :]))
 
 
 def _header_repeats(grid: Grid, start: int, header: Row) -> Ints:

@@ -57,6 +57,14 @@ def contains(text: pa.Array, part: str) -> bool:
     return bool(pc.any(pc.match_substring(text, part)).as_py())
 
 
+def converted(text: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Blanks become null. Raises `ArrowInvalid` if another cell is not of this kind."""
+    is_blank = pc.equal(text, "")
+    filled = pc.if_else(is_blank, None, text) if is_blank.true_count else text
+    filled[:100].cast(kind)  # to fail early, as a cast goes on past a failure
+    return filled.cast(kind)
+
+
 def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     """Run a test that no cell with a leading digit can pass, so that figures cost next to nothing."""
     found = []

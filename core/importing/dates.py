@@ -46,8 +46,7 @@ def read_moments(column: pa.Array, day_first: bool | None, describe: Callable[[s
         return column.cast(MOMENT, safe=False)
     text = cells.spellings(column)
     with suppress(pa.ArrowInvalid):  # ISO 8601, in no zone or in UTC
-        iso = pc.ascii_rtrim(text, " UTCZ")
-        return cells.spread(column, pc.if_else(pc.equal(text, ""), None, iso).cast(MOMENT))
+        return cells.spread(column, cells.converted(pc.ascii_rtrim(text, " UTCZ"), MOMENT))
     parts = [_day_and_seconds(cells.trimmed(part)) for part in cells.slices(text)]
     days = pa.chunked_array([day for day, _ in parts]).combine_chunks()
 

@@ -143,8 +143,12 @@ def _levels(rows: Sequence[Row], header: int, body: Body) -> range:
     top, end = header, header + 1
     while top > max(header - 2, 0) and is_level(rows[top - 1]):
         top -= 1
-    # Of two cells, the upper row is likelier a title such as "Report, Checkout test".
-    order = range(top, end) if body.width > 2 else [header]
+    # Two cells are likelier a title, such as "Report, Checkout test", unless the row below echoes them.
+    echoes = any(
+        upper and upper.casefold() in lower.casefold()
+        for upper, lower in zip(rows[top], rows[header], strict=True)
+    )
+    order = range(top, end) if body.width > 2 or echoes else [header]
     complete = [at for at in order if body.fullness(rows[at]) == body.width and not _has_repeats(rows[at])]
     for row in rows[end : end + 2]:
         names_the_rest = not complete and any(row) and (is_level(row) or not any(row[1:]))

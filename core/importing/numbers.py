@@ -40,14 +40,15 @@ def read_numbers(
     describe: Callable[[str, Flags], str],
 ) -> Numbers:
     """`describe` words a trouble with the column, citing the first of the flagged cells."""
-    if column.type in (pa.float32(), pa.float64()) or pa.types.is_integer(column.type):
+    if pa.types.is_decimal(column.type):
+        column = column.cast(pa.string()).cast(pa.float64())  # a direct cast misses the nearest float
+    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         values = np.asarray(column.cast(pa.float64(), safe=False))
         return Numbers(pa.array(values, from_pandas=True), np.zeros(len(column), bool))
-    whole = text = cells.spellings(column)
-    is_stored = np.zeros(len(text), bool)
+    text, stored = cells.spellings(column), None
     if not is_written:
-        is_stored = matches(text, STORED) & (~matches(text, spellings.TWO_WAYS) | (not cells.is_text(column)))
-        text = pc.if_else(is_stored, "", text)
+        is_stored = matches(text, STORED) & ~matches(text, spellings.TWO_WAYS)
+        text, stored = pc.if_else(is_stored, "", text), _cast(pc.if_else(is_stored, text, None), ".")
 
     def cite(trouble: str, pattern: str) -> str:
         return describe(trouble, cells.spread(column, matches(cells.trimmed(text), pattern)))
@@ -60,11 +61,8 @@ def read_numbers(
         parts = [_parse(part, MARKS[mark or "point"]) for part in cells.slices(text)]
         values, unreadable = (np.concatenate([part[index] for part in parts]) for index in (0, 1))
         signs = set().union(*(part[2] for part in parts))
-    if is_stored.any():
-        values, signs = (
-            np.where(is_stored, _cast(pc.if_else(is_stored, whole, None), "."), values),
-            signs | {""},
-        )
+    if stored is not None:
+        values = np.where(np.isnan(stored), values, stored)
     if unreadable.any() and np.isin(values[~np.isnan(values)], (0, 1)).all():
         for pattern, value in ((spellings.TRUE, 1), (spellings.FALSE, 0)):
             found = matches(cells.trimmed(text), pattern)
@@ -125,9 +123,7 @@ def _tidy(text: pa.Array) -> pa.Array:
 def _bare(text: pa.Array, mark: str) -> Floats | None:
     """The values, if every cell is blank or a number without dress. Far quicker than any pattern."""
     with suppress(pa.ArrowInvalid):
-        _cast(text[:100].filter(pc.not_equal(text[:100], "")), mark)  # a cast goes on past a failure
-        is_blank = pc.equal(text, "")
-        return _cast(pc.if_else(is_blank, None, text) if is_blank.true_count else text, mark)
+        return _cast(text, mark)
     return None
 
 
@@ -155,7 +151,8 @@ def _parse(text: pa.Array, mark: str) -> tuple[Floats, Flags, set[str]]:
 
 
 def _cast(text: pa.Array, mark: str) -> Floats:
-    return np.asarray((text if mark == "." else pc.replace_substring(text, ",", ".")).cast(pa.float64()))
+    pointed = text if mark == "." else pc.replace_substring(text, ",", ".")
+    return np.asarray(cells.converted(pointed, pa.float64()))
 
 
 def _undress(amounts: pa.Array, mark: str, signs: set[str]) -> Floats:
@@ -174,7 +171,7 @@ def _undress(amounts: pa.Array, mark: str, signs: set[str]) -> Floats:
 
 def _seconds(durations: pa.Array) -> Floats:
     parts = pc.extract_regex(durations, spellings.DURATION).flatten()
-    days, hours, minutes, seconds = (_cast(pc.utf8_lpad(part, 1, "0"), ",") for part in parts[1:])
+    days, hours, minutes, seconds = (np.nan_to_num(_cast(part, ",")) for part in parts[1:])
     return np.where(pc.equal(parts[0], "-"), -1, 1) * (((days * 24 + hours) * 60 + minutes) * 60 + seconds)
 
 

@@ -14,7 +14,7 @@ from ..reading import Reading
 from . import cells, limits, names, typed
 from .dialect import decode
 from .files import Upload, read_grids
-from .framing import Frame, NoRows, find_frame
+from .framing import NoRows, find_frame
 from .grid import Grid
 from .limits import Budget
 from .table import Table
@@ -29,7 +29,6 @@ class Source:
         self._grids, self._budget = grids, budget
         self._uploads: Sequence[Upload] = ()  # kept only while another reading could give other cells
         self._split_by: tuple[str | None, str | None] = (None, None)  # the encoding and the decimal mark
-        self._framed: tuple[object, list[tuple[Grid, Frame]]] = (None, [])
         self._last: tuple[Reading | None, tuple[Table, ...]] = (None, ())
 
     @property
@@ -57,10 +56,7 @@ class Source:
             if self._uploads and self._split_by != self._splitting(reading):
                 self._read(self._uploads, reading)
             self._check(reading)
-            framing = (reading.header, reading.keep_lines, *self._grids)
-            if self._framed[0] != framing:
-                self._framed = framing, self._frames(reading)
-            self._last = reading, tuple(Table(*pair, reading, self._budget) for pair in self._framed[1])
+            self._last = reading, self._tables(reading)
         return self._last[1]
 
     def _splitting(self, reading: Reading) -> tuple[str | None, str | None]:
@@ -98,14 +94,18 @@ class Source:
             if not (line.isdecimal() and any(0 < int(line) <= grid.lines[-1] for grid in grids)):
                 raise InputError(f"There is no line {wanted} to keep in {self.title}.")
 
-    def _frames(self, reading: Reading) -> list[tuple[Grid, Frame]]:
-        framed = []
+    def _tables(self, reading: Reading) -> tuple[Table, ...]:
+        tables = []
         for grid in self._grids:
-            with _naming(grid.title), suppress(*([NoRows] if grid.sheet else [])):
-                framed.append((grid, find_frame(grid, reading, self._budget)))
-        for file in set(self.files) - {grid.file for grid, _ in framed}:
-            raise InputError(f"Cannot read {file}. None of its sheets has rows of data.")
-        return framed
+            with _naming(grid.title):
+                try:
+                    tables.append(Table(grid, find_frame(grid, reading, self._budget), reading, self._budget))
+                except NoRows:  # a workbook may have a cover sheet
+                    if grid.sheet is None:
+                        raise
+        if empty := [file for file in self.files if all(table.file != file for table in tables)]:
+            raise InputError(f"Cannot read {empty[0]}. None of its sheets has rows of data.")
+        return tuple(tables)
 
 
 @contextmanager

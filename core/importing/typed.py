@@ -3,16 +3,20 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
 from . import cells
 from .grid import Grid
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KEPT_TYPES = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_date)
 
 
 class LazyColumns(Sequence[pa.Array]):
@@ -35,6 +39,8 @@ class LazyColumns(Sequence[pa.Array]):
 
 
 def read_frame(frame: Any) -> Grid:
+    import pandas as pd
+
     if isinstance(frame, pd.DataFrame):
         named = [name for name in frame.index.names if name is not None]
         frame = frame.reset_index(named, allow_duplicates=True) if named else frame
@@ -43,13 +49,11 @@ def read_frame(frame: Any) -> Grid:
     try:
         table = pa.table(frame)
     except (TypeError, ValueError, pa.ArrowException):
-        raise InputError(
-            f"Expected a pandas, Polars or PyArrow table, but got {type(frame).__name__}."
-        ) from None
+        raise InputError(f"Expected a pandas, Polars or PyArrow table, not {type(frame).__name__}.") from None
     return read_arrow(table)
 
 
-def _from_pandas(series: pd.Series) -> pa.Array:
+def _from_pandas(series: "pd.Series") -> pa.Array:
     with suppress(pa.ArrowException, OverflowError):
         column = pa.array(series, from_pandas=True)
         if not isinstance(column.type, pa.BaseExtensionType):  # periods and intervals are known by their text
@@ -59,6 +63,8 @@ def _from_pandas(series: pd.Series) -> pa.Array:
 
 def stored_text(value: object) -> str:
     """For a column of mixed types. A stored 1.234 becomes 1.2340, which cannot be taken for thousands."""
+    if isinstance(value, bytes):
+        return value.hex()
     text = "" if value is None else str(value).encode(errors="replace").decode()
     return f"{text}0" if isinstance(value, float) and re.fullmatch(r"-?[0-9]{1,3}\.[0-9]{3}", text) else text
 
@@ -66,14 +72,12 @@ def stored_text(value: object) -> str:
 def read_arrow(table: pa.Table) -> Grid:
     table = flat(table)
     columns = LazyColumns(table.num_columns, lambda place: plain(table.column(place)), np.inf)
-    return named_grid(columns, table.column_names, table.num_rows, table.nbytes)
+    return named_grid(columns, table.column_names, table.num_rows, 2 * table.nbytes)  # with its plain copy
 
 
 def named_grid(columns: LazyColumns, names: list[str], rows: int, nbytes: int, **more: Any) -> Grid:
     if not rows or not names:
-        raise InputError(
-            "It has no rows of data. Expected a record for each row, with a field for each column."
-        )
+        raise InputError("It has no rows of data. Expected a record for each row, a field for each column.")
     return Grid(columns=columns, names=tuple(names), lines=range(1, rows + 1), nbytes=nbytes, **more)
 
 
@@ -102,23 +106,16 @@ def plain(column: pa.ChunkedArray) -> pa.Array:
         return cells.coded(encoded.indices.fill_null(len(labels) - 1), labels)
     if pa.types.is_boolean(kind):
         return cells.coded(column.combine_chunks().cast(pa.int8()).fill_null(2), ["false", "true", ""])
-    if column.num_chunks != 1:
-        column = pa.chunked_array([column.combine_chunks()])
     if pa.types.is_duration(kind):
         return pa.array(column.to_numpy() / np.timedelta64(1, "s"), from_pandas=True)
     if pa.types.is_timestamp(kind):
         with suppress(pa.ArrowInvalid):  # in a zone that is not known, the times stay in UTC
             column = pc.local_timestamp(column)
-        return column.chunk(0).cast(pa.timestamp("us"), safe=False)
-    if any(
-        test(kind)
-        for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_date)
-    ):
-        return column.chunk(0).cast(pa.float32() if kind == pa.float16() else kind)
+        return column.combine_chunks().cast(pa.timestamp("us"), safe=False)
+    if any(is_kept(kind) for is_kept in KEPT_TYPES):
+        return column.combine_chunks().cast(pa.float32() if kind == pa.float16() else kind)
     try:
         return cells.compact(cells.as_text(column))
     except pa.ArrowException:  # raw bytes, as some warehouses store ids
         values = (value for part in cells.slices(column) for value in part.to_pylist())
-        return pa.array(
-            (value.hex() if isinstance(value, bytes) else stored_text(value) for value in values), pa.string()
-        )
+        return pa.array(map(stored_text, values), pa.string())

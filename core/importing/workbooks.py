@@ -44,7 +44,8 @@ def read_workbook(content: bytes, budget: Budget) -> list[Grid]:
 
 def _run_reader(content: bytes, budget: Budget) -> bytes:
     budget.check(10 * len(content))
-    command = [sys.executable, "-P", str(READER), str(int(budget.left)), str(limits.SHEET_CELLS)]
+    memory = int(min(budget.left, 400 * MEGABYTE + 50 * len(content)))  # more than real cells ever need
+    command = [sys.executable, "-P", str(READER), str(memory), str(limits.SHEET_CELLS)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "RUST_BACKTRACE": "0"}
     try:
         done = subprocess.run(command, input=content, capture_output=True, timeout=SECONDS, env=environment)
@@ -52,7 +53,7 @@ def _run_reader(content: bytes, budget: Budget) -> bytes:
         raise InputError(f"It takes more than {SECONDS} seconds to read. Save it as CSV.") from None
     if done.returncode and b"memory" in done.stderr.lower():
         raise TooLarge(
-            f"It needs more than the {budget.left / MEGABYTE:,.0f} MB of memory that is available. "
+            f"It needs more than the {memory / MEGABYTE:,.0f} MB of memory that it may take. "
             "Delete any stray cells far from the data, or save it as CSV."
         )
     if done.returncode:

@@ -88,6 +88,10 @@ def test_a_header_of_several_rows(header, names):
     assert set(skipped(found).values()) == {"header"}
 
 
+def test_names_above_descriptions_in_two_columns():
+    assert table("arm,spend\nTest arm,Money spent\n" + BODY).names == ("arm", "spend")
+
+
 def test_headings_that_span_columns():
     found = table(",Control,,Test,\nday,users,sales,users,sales\n" + "1,50,4,52,6\n2,48,3,50,7\n")
     assert found.names == ("day", "Control users", "Control sales", "Test users", "Test sales")
@@ -123,6 +127,8 @@ def orders(header, line, size=40):
         ("name,v", "P{id}", ["Max,5"]),
         ("name,v", "Person P{id}", ["Ann Lee,"]),
         ("arm,v", "{arm}", ["All,5", "All,6", "All,7"]),
+        ("day,arm,v", "2024-03-01,{arm}", ["2024-03-01,Max,5", "2024-03-02,Max,6"]),
+        ("arm,level,v", "{arm},{id}", ["A,max,5"]),
         ("order,arm,v", "#{id},{arm}", ["# 5,A,"]),
     ],
 )
