@@ -16,7 +16,9 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from core.data import Dataset, Upload, load, read_table
+from core.data.loading import load
+from core.experiment import Experiment
+from core.importing import Upload, read_table
 
 ROWS = 2_000_000
 MEGABYTE = 2**20
@@ -61,8 +63,8 @@ def with_details(frame: pd.DataFrame) -> bytes:
     )
 
 
-def read(content: bytes) -> Dataset:
-    return load(read_table([Upload("data.csv", content)]))
+def read(content: bytes) -> Experiment:
+    return load(read_table([Upload("data.csv", content)])).experiment
 
 
 def fastest(*jobs: Callable[[], object], repeats: int = 3) -> list[float]:
@@ -76,7 +78,7 @@ def fastest(*jobs: Callable[[], object], repeats: int = 3) -> list[float]:
 
 
 def compare(title: str, content: bytes, mean: float, target: int, **options: str) -> None:
-    assert np.isclose(read(content).experiment.pooled.mean(), mean), "the file was misread"
+    assert np.isclose(read(content).pooled.mean(), mean), "the file was misread"
     ours, bare = fastest(lambda: read(content), lambda: pd.read_csv(io.BytesIO(content), **options))
     print(f"{title}: {ours:.2f} s against {bare:.2f} s, {ours / bare:.1f}x (target: at most {target}x)")
 
@@ -93,7 +95,8 @@ def memory(content: bytes) -> tuple[float, float]:
             peak = max(peak, process.memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
-    held = read(content)
+    held = load(read_table([Upload("data.csv", content)]))
+    assert held.experiment.groups
     done.set()
     kept = process.memory_info().rss
     del held
