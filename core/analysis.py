@@ -152,7 +152,9 @@ def analyze_recipes(
         effect, draws = measured(estimate, row, variant)
         unadjusted = measured(plain[estimate], row, variant)[0] if plain else None
         opposed_by = (
-            opposing_end(experiment, estimate, variant, statistics[row], statistics[-1]) if wide else None
+            opposing_end(experiment, estimate, variant, statistics[row], statistics[-1], settings.is_watched)
+            if wide
+            else None
         )
         return Comparison(
             "inconclusive",

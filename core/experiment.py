@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -34,6 +35,7 @@ class Group:
     unreadable: int = 0
     denominators: Floats | None = None  # for a ratio, whose numerators are the values
     scale: float | None = None  # numerator units for one of the denominator; the experiment sets it
+    users: int | None = None  # their true number, when `units` are buckets of several users
 
     @classmethod
     def of(cls, name: str, values: ArrayLike) -> Group:
@@ -64,7 +66,20 @@ class Group:
         """The mean, or the ratio of sums; NaN where the denominators are all zero."""
         if self.denominators is None:
             return self.sample.mean()
-        return ratio_of_sums(self.values, self.denominators)
+        return self.ratio(self.values, self.denominators)
+
+    def total(self, terms: Floats | Flags) -> float:
+        """The sum of a term for each entry, as often as the entry occurs. NaN stands for a removed one."""
+        weighted = terms if self.counts is None else terms * self.counts
+        total = float(weighted.sum())
+        return float(np.nansum(weighted)) if math.isnan(total) else total
+
+    def average(self, terms: Floats | Flags) -> float:
+        return self.total(terms) / self.size
+
+    def ratio(self, numerators: Floats, denominators: Floats) -> float:
+        below = self.total(denominators)
+        return self.total(numerators) / below if below else math.nan
 
     @cached_property
     def sample(self) -> Sample:
@@ -85,6 +100,11 @@ class Group:
     @cached_property
     def unit_count(self) -> int:
         """How many independent users stand behind the values."""
+        return self.users or self.cluster_count
+
+    @cached_property
+    def cluster_count(self) -> int:
+        """How many users, or buckets of users, can be told apart."""
         return self.size if self.units is None else int(np.count_nonzero(np.bincount(self.units)))
 
     def subset(self, chosen: Flags | Ints, name: str | None = None) -> Group:
@@ -94,7 +114,10 @@ class Group:
             for field in ("values", "counts", "units", "covariate", "rows", "denominators")
             if (array := getattr(self, field)) is not None
         }
-        return replace(self, name=name or self.name, missing=0, unreadable=0, **arrays)
+        part = replace(self, name=name or self.name, missing=0, unreadable=0, users=None, **arrays)
+        if self.users is None:
+            return part
+        return replace(part, users=max(round(self.users * part.size / self.size), part.cluster_count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,18 +172,17 @@ class Experiment:
         return not self.is_ratio and self.pooled.distinct(limit=2).tolist() == [0, 1]
 
 
-def ratio_of_sums(numerators: Floats, denominators: Floats) -> float:
-    """NaN stands for a removed entry, and for the ratio to a sum of zero."""
-    total = float(np.nansum(denominators))
-    return float(np.nansum(numerators)) / total if total else np.nan
+def joined_counts(groups: tuple[Group, ...]) -> Ints | None:
+    """The counts of all groups' entries, one group after another; None when each occurs once."""
+    if all(group.counts is None for group in groups):
+        return None
+    return np.concatenate([np.ones(g.size, np.int64) if g.counts is None else g.counts for g in groups])
 
 
 def _ratio_scale(groups: tuple[Group, ...]) -> float:
     """A large numerator over a large denominator, in all groups together, so that both weigh alike."""
     denominators = []
     for group in groups:
-        if group.counts is not None:
-            raise InputError("A ratio needs a row for each user, so it cannot come from a frequency table.")
         if group.denominators is None or not np.all(
             np.isfinite(group.denominators) & (group.denominators >= 0)
         ):
@@ -169,9 +191,11 @@ def _ratio_scale(groups: tuple[Group, ...]) -> float:
             )
         denominators.append(group.denominators)
 
+    counts = joined_counts(groups)
+
     def large(columns: list[Floats]) -> float:
-        sizes = np.abs(np.concatenate(columns))
-        return float(np.quantile(sizes[sizes > 0], 0.95, method="lower")) if sizes.any() else 1.0
+        sizes = Sample.of(np.abs(np.concatenate(columns)), counts).positive()
+        return float(sizes.value_at((sizes.size - 1) * 0.95)) if sizes.size else 1.0
 
     return large([group.values for group in groups]) / large(denominators)
 

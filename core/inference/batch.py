@@ -12,6 +12,8 @@ from ..arrays import Floats, Numbers
 from ..sample import Distribution
 from .cells import Cells, sum_outward
 
+RATIO_PARTS = 4
+
 
 class Batch(Distribution):
     """Arrays have a row for each cell and a column for each resample.

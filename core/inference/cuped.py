@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats, Numbers
-from ..errors import InputError
-from ..experiment import Experiment, Group
+from ..experiment import Experiment, Group, joined_counts
 from ..outliers.suggest import protective_cap
 from ..outliers.treatment import Fit, fit_groups
-from .influence import treated_rows, user_sums
+from .influence import sum_of_products, treated_rows
 
 NEARLY_RAW, CAPPED = 0, 1
 
@@ -25,12 +24,11 @@ def prepare_covariates(experiment: Experiment) -> list[Floats] | None:
     known = [group.covariate for group in experiment.groups if group.covariate is not None]
     if len(known) < len(experiment.groups):
         return None
-    if any(group.counts is not None for group in experiment.groups):
-        raise InputError(
-            "A covariate needs a row for each user, so it cannot be used with a frequency table."
-        )
-    values = np.concatenate(known)
-    alone = Experiment("", (Group.of("The covariate", values),))
+    values, counts = np.concatenate(known), joined_counts(experiment.groups)
+    group = Group.of("The covariate", values)
+    if counts is not None:
+        group = replace(group, counts=counts if group.rows is None else counts[group.rows])
+    alone = Experiment("", (group,))
     nonzero = alone.pooled.seen_as(ignore_zeros=True, log=False)
 
     versions = np.array([values, fit_groups(alone, protective_cap(alone))[0].apply(values)[1]])
@@ -39,7 +37,9 @@ def prepare_covariates(experiment: Experiment) -> list[Floats] | None:
         rare = max(nonzero.size // 100, 2)
         low, high = min(nonzero.value_at(rare), 0), max(nonzero.value_at(nonzero.size - 1 - rare), 0)
         versions[NEARLY_RAW] = np.clip(values, low - 3 * (high - low), high + 3 * (high - low))
-    versions = np.nan_to_num(versions - np.nanmean(versions, axis=1, keepdims=True), copy=False)
+    for version in versions:
+        version -= group.average(version if group.rows is None else version[group.rows])
+    versions[:, np.isnan(values)] = 0
     return np.split(versions, np.cumsum([len(each) for each in known])[:-1], axis=1)
 
 
@@ -54,19 +54,14 @@ class Adjustment:
         """The slope comes from all groups together, which no relabelling of users changes."""
         version = CAPPED if any(fit.flagged for fit in fits) else NEARLY_RAW
         rows = [treated_rows(fit) for fit in fits]
-        mean = sum(each.sum() for each in rows) / sum(len(each) for each in rows)
-        product = squares = 0.0
-        for fit, metric, covariate in zip(fits, rows, covariates, strict=True):
-            before = user_sums(fit.group, covariate[version])
-            product += float((before * user_sums(fit.group, metric - mean)).sum())
-            squares += float((before * before).sum())
-        varies = max(each[version].max() for each in covariates) > min(
-            each[version].min() for each in covariates
-        )
+        groups = [fit.group for fit in fits]
+        mean = sum(map(Group.total, groups, rows)) / sum(group.size for group in groups)
+        before = [covariate[version] for covariate in covariates]
+        product = sum(map(sum_of_products, groups, before, (each - mean for each in rows)))
+        squares = sum(map(sum_of_products, groups, before, before))
+        varies = max(each.max() for each in before) > min(each.min() for each in before)
         slope = product / squares if varies else 0.0
-        return cls(
-            version, slope, tuple(slope * float(covariate[version].mean()) for covariate in covariates)
-        )
+        return cls(version, slope, tuple(slope * average for average in map(Group.average, groups, before)))
 
     def of(self, covariate_means: Floats) -> Numbers:
         return self.slope * covariate_means[self.version]

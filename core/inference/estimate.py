@@ -39,7 +39,7 @@ class Shape:
             return cls(sample.statistic(quantile), sample.size, float(sample.std()), sample.skewness())
         if math.isnan(ratio := fit.level):
             raise InputError(f"This recipe leaves no denominator in {fit.group.label}. Widen the fences.")
-        rows = Sample.of(treated_rows(fit))
+        rows = Sample.of(treated_rows(fit), fit.group.counts)
         return cls(ratio, rows.size, float(rows.std()), rows.skewness())
 
 

@@ -28,7 +28,7 @@ def check_comparable(experiment: Experiment, settings: Settings) -> None:
             raise InputError(
                 f"{group.label} has only one value. A comparison needs at least two in each group."
             )
-        if group.unit_count < 2:
+        if group.cluster_count < 2:
             raise InputError(
                 f"{group.label} has only one user. A comparison needs at least two in each group."
             )
@@ -139,6 +139,8 @@ def covariate_notices(
     if covariates is None:
         return
     for variant, group in enumerate(experiment.groups[1:], 1):
-        observed = covariates[variant][CAPPED].mean() - covariates[0][CAPPED].mean()
+        observed = group.average(covariates[variant][CAPPED]) - experiment.groups[0].average(
+            covariates[0][CAPPED]
+        )
         if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:
             yield Notice.of("covariate_differs", Gravity.CAUTION, group=group.label)

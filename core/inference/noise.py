@@ -34,7 +34,10 @@ def _quantile_error(estimate: Estimate, group: int, quantile: float) -> float:
     noise = math.sqrt(quantile * (1 - quantile) / sample.size)
     if fit.group.units is not None:
         below = fit.group.values <= estimate.shapes[group].statistic
-        noise = max(noise, float(np.linalg.norm(user_sums(fit.group, below - below.mean()))) / len(below))
+        noise = max(
+            noise,
+            float(np.linalg.norm(user_sums(fit.group, below - fit.group.average(below)))) / fit.group.size,
+        )
     low, high = (sample.quantile(min(max(quantile + 2 * side * noise, 0), 1)) for side in (-1, 1))
     return float(high - low) / 4
 

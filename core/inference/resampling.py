@@ -20,10 +20,11 @@ from .batch import Batch
 from .cells import EXACT_UP_TO, Cells
 from .draws import ValueDraws
 from .estimate import Estimate
+from .joint_draws import JointDraws
 from .p_values import Tally, exact_p_value
 from .settings import Settings
 from .statistic import treated_statistic
-from .unit_draws import UnitDraws
+from .unit_draws import MOST_BUCKETS, UnitDraws
 
 BATCH = 2000
 FIRST_PERMUTATIONS = 2000
@@ -53,12 +54,23 @@ class Resampler:
         has_units = any(group.units is not None for group in self.experiment.groups)
         return not (has_units or self.covariates or self.experiment.is_ratio)
 
-    def _draws(self, cells: Cells, members: Sequence[int]) -> ValueDraws | UnitDraws:
+    def _draws(self, cells: Cells, members: Sequence[int]) -> ValueDraws | JointDraws | UnitDraws:
         groups = [self.experiment.groups[member] for member in members]
         random = np.random.default_rng([self.settings.seed, len(members), members[-1]])
         if self._are_values_independent:
             return ValueDraws(cells, random, groups[0].size)
-        covariates = [self.covariates[m] if self.covariates else np.empty((0, 0)) for m in members]
+        covariates = [
+            self.covariates[member] if self.covariates else np.empty((0, len(group.values)))
+            for member, group in zip(members, groups, strict=True)
+        ]
+        if all(group.units is None for group in groups):
+            if sum(group.size for group in groups) > MOST_BUCKETS * len(groups):
+                return JointDraws(cells, random, groups, covariates)
+            for place, group in enumerate(groups):
+                if group.counts is not None:  # few enough users for each to have a row
+                    rows = np.repeat(np.arange(len(group.counts)), group.counts)
+                    groups[place] = replace(group, counts=None).subset(rows)
+                    covariates[place] = covariates[place][:, rows]
         return UnitDraws(cells, random, groups, covariates)
 
     def bootstrap(
@@ -88,7 +100,7 @@ class Resampler:
                 covariates[:, :, piece] = [batch.covariates for batch in batches]
             progress(piece.stop / total)
         for index, source in enumerate(sources):
-            if self.experiment.is_ratio and isinstance(source, UnitDraws):
+            if self.experiment.is_ratio and not isinstance(source, ValueDraws):
                 statistics[: len(estimates), index] += _cell_errors(estimates, index, source.observed())
         return statistics, covariates
 

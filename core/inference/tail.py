@@ -17,6 +17,7 @@ from .estimate import Estimate
 
 TYPOS = 5  # this many values at each end have no say
 LEVEL = 0.15  # one-sided; lenient, since a wrong winner costs more than a doubt
+WATCHED_LEVEL = 0.3  # each look at a running test is another try at passing
 MOST_LEFT = 0.75  # of the treated effect; a tail that leaves more of it does not undo it
 MOST_GROWTH = 3  # a tail that outweighs the rest by more, as bots can, is not expected to keep pace
 
@@ -33,7 +34,7 @@ def wide_cap(experiment: Experiment) -> Recipe | None:
 
 
 def opposing_end(
-    experiment: Experiment, estimate: Estimate, variant: int, treated: Floats, wide: Floats
+    experiment: Experiment, estimate: Estimate, variant: int, treated: Floats, wide: Floats, is_watched: bool
 ) -> End | None:
     """The end whose values moved against the treated effect, if any did by more than chance explains.
 
@@ -55,7 +56,7 @@ def opposing_end(
     bulk, whole = sign * (draws[1] - draws[0]), sign * (draws[3] - draws[2])
     from_tail = (whole - bulk).mean()
     is_undone = from_tail < 0 and abs(effect) + from_tail < MOST_LEFT * growth * abs(effect)
-    if not is_undone or np.mean(whole >= growth * bulk) > LEVEL:
+    if not is_undone or np.mean(whole >= growth * bulk) > (WATCHED_LEVEL if is_watched else LEVEL):
         return None
     return min(
         ends, key=lambda end: sign * (_pull(pair[1], end, experiment) - _pull(pair[0], end, experiment))

@@ -1,4 +1,4 @@
-"""Random resamples of whole users, for users with several rows, a covariate or a ratio.
+"""Random resamples of whole users, who have several rows, or are few and have a covariate or a ratio.
 
 Users go into random buckets, each with its counts per cell, and a batch is then one matrix product.
 """
@@ -10,11 +10,10 @@ from numpy.random import Generator
 
 from ..arrays import Floats, Ints
 from ..experiment import Group
-from .batch import Batch
+from .batch import RATIO_PARTS, Batch
 from .cells import Cells
 
 MOST_BUCKETS = 1500  # up to here, each user is a bucket and nothing is approximated
-RATIO_PARTS = 4
 ROWS_AT_ONCE = 2**17
 
 
@@ -25,6 +24,18 @@ def user_codes(group: Group) -> Ints:
     return (np.cumsum(np.bincount(group.units) > 0) - 1)[group.units]
 
 
+def cells_and_terms(cells: Cells, group: Group, rows: slice) -> tuple[Ints, list[Floats]]:
+    """Each row's cell; its standardised place there and, for a ratio, the parts that a batch sums."""
+    values, (means, deviations) = group.judged[rows], cells.moments
+    cell = cells.first_values.searchsorted(values, side="right") - 1
+    scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 0)
+    terms = [(values - cells.centre - means[cell]) * scales[cell]]
+    if group.denominators is not None:
+        pair, weights = [group.values[rows], group.denominators[rows]], np.where(values > 0, values, 1)
+        terms += [*pair, *(part / weights for part in pair)]
+    return cell, terms
+
+
 class UnitDraws:
     """Resamples of one group's users, or splits of two groups' users."""
 
@@ -33,9 +44,9 @@ class UnitDraws:
     ) -> None:
         self.cells = cells
         self.random = random
-        users = sum(group.unit_count for group in groups)
+        users = sum(group.cluster_count for group in groups)
         self.buckets = min(users, MOST_BUCKETS)
-        bucket_of_user = np.split(random.permutation(users) % self.buckets, [groups[0].unit_count])
+        bucket_of_user = np.split(random.permutation(users) % self.buckets, [groups[0].cluster_count])
         tables = [
             self._tabulate(group, buckets[user_codes(group)], covariate)
             for group, buckets, covariate in zip(groups, bucket_of_user, covariates, strict=False)
@@ -47,7 +58,7 @@ class UnitDraws:
         self._single = self._table[: 2 * len(cells.sizes)].astype(np.float32)  # twice as fast
 
         # Whole buckets cannot match the groups' sizes exactly; `spread_factor` makes up for the difference.
-        share = groups[0].unit_count / users
+        share = groups[0].unit_count / sum(group.unit_count for group in groups)
         self._first_buckets = min(max(round(share * self.buckets), 1), self.buckets - 1)
         drawn_share = self._first_buckets / self.buckets
         self.spread_factor = (
@@ -56,26 +67,21 @@ class UnitDraws:
 
     def _tabulate(self, group: Group, buckets: Ints, covariates: Floats) -> Floats:
         """A column for each bucket: its count, standardised sum and ratio parts by cell; covariate sums."""
-        values = group.judged
-        means, deviations = self.cells.moments
-        scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 0)
-        slots = len(means) * self.buckets
-        counts, leaning = np.zeros((2, slots))
-        parts = np.zeros((0 if group.denominators is None else RATIO_PARTS, slots))
-        for start in range(0, len(values), ROWS_AT_ONCE):
+        slots = len(self.cells.sizes) * self.buckets
+        by_cell = np.zeros((2 if group.denominators is None else 2 + RATIO_PARTS, slots))
+        for start in range(0, len(group.values), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            cell = self.cells.first_values.searchsorted(values[rows], side="right") - 1
-            slot = cell * self.buckets + buckets[rows]
-            counts += np.bincount(slot, minlength=slots)
-            leaning += np.bincount(
-                slot, (values[rows] - self.cells.centre - means[cell]) * scales[cell], slots
+            cell, terms = cells_and_terms(self.cells, group, rows)
+            slot, counts = (
+                cell * self.buckets + buckets[rows],
+                None if group.counts is None else group.counts[rows],
             )
-            if group.denominators is not None:
-                pair = np.array([group.values[rows], group.denominators[rows]])
-                per_weight = pair / np.where(values[rows] > 0, values[rows], 1)
-                parts += [np.bincount(slot, part, slots) for part in (*pair, *per_weight)]
-        sums = [np.bincount(buckets, covariate, self.buckets) for covariate in covariates]
-        return np.concatenate([counts, leaning, *parts, *sums], dtype=float).reshape(-1, self.buckets)
+            by_cell[0] += np.bincount(slot, counts, slots)
+            for sums, term in zip(by_cell[1:], terms, strict=True):
+                sums += np.bincount(slot, term if counts is None else term * counts, slots)
+        weighted = covariates if group.counts is None else covariates * group.counts
+        overall = [np.bincount(buckets, covariate, self.buckets) for covariate in weighted]
+        return np.concatenate([*by_cell, *overall], dtype=float).reshape(-1, self.buckets)
 
     def resample(self, how_many: int) -> Batch:
         weights = np.empty((how_many, self.buckets), dtype=np.float32)

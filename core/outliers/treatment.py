@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..experiment import Experiment, Group, ratio_of_sums
+from ..experiment import Experiment, Group
 from ..sample import Distribution, Sample
 from .recipe import Recipe
 from .rules import NO_FENCES, Fences, Parameter, Rule
@@ -129,13 +129,13 @@ class Fit:
             return self.treated().mean()
         _, numerators, denominators = self.rows()
         assert denominators is not None
-        return ratio_of_sums(numerators, denominators)
+        return self.group.ratio(numerators, denominators)
 
     @property
     def totals(self) -> tuple[float, float]:
         """The sum of the values, or of a ratio's numerators, before and after treatment."""
         if self.group.denominators is not None:
-            return float(self.group.values.sum()), float(np.nansum(self.rows()[1]))
+            return self.group.total(self.group.values), self.group.total(self.rows()[1])
         before, after = self.group.sample, self.treated()
         return before.mean() * before.size, after.mean() * after.size
 

@@ -26,7 +26,7 @@ def trimmed(analysis: Analysis, variant: int) -> tuple[Trimmed, Trimmed]:
             return _quantiles(group.sample, quantile, float(own_draws.var()))
         if cuped and covariates:
             return _ratios(group, cuped.of(covariates[index]))
-        return _ratios(group, np.zeros(group.size)) if experiment.is_ratio else _means(group.sample)
+        return _ratios(group, np.zeros(len(group.values))) if experiment.is_ratio else _means(group.sample)
 
     return of(0, draws.control), of(variant, draws.test)
 
@@ -71,18 +71,25 @@ def _quantiles(sample: Sample, quantile: float, sampling_variance: float) -> Tri
 
 def _ratios(group: Group, adjustments: Floats) -> Trimmed:
     """A ratio of sums less a mean adjustment; a mean is a ratio to ones. The ends pull the most."""
-    denominators = np.ones(group.size) if group.denominators is None else group.denominators
+    denominators = np.ones(len(group.values)) if group.denominators is None else group.denominators
     depth = _depth(group.size)
-    order = np.argsort(group.values - group.level * denominators)
+    order = np.lexsort((-adjustments, denominators, group.values - group.level * denominators))
     rows = np.column_stack([group.values, denominators, adjustments])[order]
-    centre = rows[depth : group.size - depth].mean(axis=0)
-    low, core, high = np.split(rows - centre, [depth, group.size - depth])
+    ends = np.cumsum(np.ones(len(order), np.int64) if group.counts is None else group.counts[order])
+    in_core = np.diff(np.clip(ends, depth, group.size - depth), prepend=depth)
+    centre = np.average(rows, axis=0, weights=in_core)
+    rows -= centre
+    core_products = (rows.T * in_core) @ rows
+    low, high = (
+        rows[ends.searchsorted(ranks, side="right")]
+        for ranks in (np.arange(depth), group.size - 1 - np.arange(depth))
+    )
     size = group.size - np.arange(depth + 1.0)
 
     def without(tail: Floats, other: Floats) -> Floats:
         means = _sums_without(tail, other) / size[:, None]
         products = (
-            _sums_without(*(np.einsum("ki,kj->kij", end, end) for end in (tail, other))) + core.T @ core
+            _sums_without(*(np.einsum("ki,kj->kij", end, end) for end in (tail, other))) + core_products
         )
         covariances = products / size[:, None, None] - np.einsum("ki,kj->kij", means, means)
         numerator, denominator, adjustment = (centre + means).T
@@ -91,4 +98,4 @@ def _ratios(group: Group, adjustments: Floats) -> Trimmed:
         variance = np.einsum("ki,kij,kj->k", slopes, covariances, slopes)  # the delta method
         return np.array([numerator / denominator - adjustment, np.maximum(variance, 0), size])
 
-    return {"largest": without(high[::-1], low), "smallest": without(low, high)}
+    return {"largest": without(high, low), "smallest": without(low, high)}

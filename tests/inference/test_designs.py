@@ -6,7 +6,7 @@ import pytest
 import tea_tasting as tt
 from scipy import stats
 
-from core import IQR, Experiment, Group, InputError, Recipe, Settings, analyze
+from core import IQR, Experiment, Group, Recipe, Settings, analyze
 from core.inference.health import split_notices
 from core.inference.measure import from_draws
 from core.outliers.recipe import RAW
@@ -141,12 +141,6 @@ def test_a_covariate_that_differs_is_a_notice(random):
     assert "covariate differs" not in said(analyze(Experiment("value", tuple(groups))))
     groups[1].covariate[:] += 3
     assert "covariate differs" in said(analyze(Experiment("value", tuple(groups))))
-
-
-def test_a_frequency_table_takes_no_covariate():
-    group = Group("A", np.array([1.0, 2]), counts=np.array([5, 5]), covariate=np.array([1.0, 2]))
-    with pytest.raises(InputError, match="frequency table"):
-        only([group, group])
 
 
 def test_variants_share_one_pooled_fence_and_holms_correction(random):
