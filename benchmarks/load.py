@@ -86,7 +86,7 @@ def every_page(browser, path):
         open_tabs(*ROBUSTNESS)
         step("Plan", visitor.go, "Plan")
         visitor.go("Outliers")
-        step("Download treated data", visitor.download, "Download treated data")
+        step("Download all rows", visitor.download, "Download all rows")
         visitor.context.close()
 
 

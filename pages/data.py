@@ -45,12 +45,16 @@ with source:
     st.subheader("Load your data", anchor=False)
     sources.show()
 if visit.pending:
+    with source:
+        waiting.second_files(visit.pending)
     with account:
         st.subheader("The data", anchor=False)
         summary.preview(obstacles.tables(visit.pending))
         waiting.remedies(visit.pending)
 elif not visit.lost:
     loaded = state.dataset()
+    with source:
+        second_file.visitors(loaded)
     with account:
         st.subheader("How it was read", anchor=False)
         choices.show(loaded)

@@ -9,6 +9,7 @@ from core.present.exploration import Exploration
 from core.report.summary import VIEWS
 from ui import controls, flagged, method, obstacles, page, show, state
 from ui.data import filters
+from ui.text import measured
 
 loaded = page.begin("Outliers")
 
@@ -26,7 +27,9 @@ except InputError as problem:
 
 with side:
     method.show()
-    flagged.download("Download treated data", "treated")
+    flagged.download("Download all rows", "rows")
+    if loaded.event_names and experiment.is_per_user:
+        flagged.download("Download all events", "events", of_events=True)
     page.links(("result", "See the result") if experiment.groups[1:] else ("data", "Add a second group"))
 
 with main, show.refusals():
@@ -42,9 +45,13 @@ with main, show.refusals():
     why = (
         f"The suggested method is “{recipes.name(recipe)}”. {notices.sentence(suggestion.reason)}"
         if recipe == suggestion.recipe
-        else f"Your method is “{recipes.name(recipe)}”."
+        else f"Your method is “{recipes.name(recipe)}”. {recipes.details(recipe)}"
     )
-    lead.html(blocks.paragraph(seen.sentence, "lead") + blocks.paragraph(why) + blocks.notices(seen.notices))
+    lead.html(
+        blocks.paragraph(f"{measured(experiment)}: {seen.sentence}", "lead")
+        + blocks.paragraph(why)
+        + blocks.notices(seen.notices)
+    )
 
     pictures, table = controls.tabs("outliers section", ["Before and after", "Flagged rows"])
     if pictures.open:

@@ -52,7 +52,16 @@ def show() -> None:
         if len(rows) < MOST_ROWS_SHOWN
         else f"The {MOST_ROWS_SHOWN:,} most extreme flagged rows"
     )
-    st.dataframe(rows, hide_index=True, lazy=False, alt="The flagged rows, with all their columns")
+    added = [name for name in rows.column_names if name not in loaded.names]
+    st.dataframe(
+        rows,
+        hide_index=True,
+        lazy=False,
+        column_config={name: None for name in added if name in ("is_outlier", "left_out")}
+        | {name: f"{name.removesuffix('_treated')} counts as" for name in added if name.endswith("_treated")},
+        placeholder="",
+        alt="The flagged rows, with all their columns",
+    )
     st.caption(f"{which}. Click a heading to sort. Rows never enter a link or a report.")
     with st.container(horizontal=True):
         download("Download all flagged rows", "flagged", flagged_only=True)
@@ -73,7 +82,7 @@ def _add(new: Filter) -> None:
     state.change(where=tuple(dict.fromkeys((*state.spec().where, new))))
 
 
-def download(label: str, name: str, *, flagged_only: bool = False) -> None:
+def download(label: str, name: str, *, flagged_only: bool = False, of_events: bool = False) -> None:
     loaded = state.dataset()
     zipped_as = f"{name}.csv" if loaded.size >= ZIPPED_FROM_ROWS and not flagged_only else None
     handover.download_button(
@@ -83,6 +92,7 @@ def download(label: str, name: str, *, flagged_only: bool = False) -> None:
             _treated(),
             flagged_only=flagged_only,
             zipped_as=zipped_as,
+            of_events=of_events,
         ),
         f"{name}.zip" if zipped_as else f"{name}.csv",
         "application/zip" if zipped_as else "text/csv",

@@ -117,7 +117,9 @@ def discard_pending() -> None:
 def add_file(kind: Literal["events", "visitors"], uploads: list[Upload]) -> None:
     second, tried = memory.read(uploads), current()
     events, visitors = (second, None) if kind == "events" else (None, second)
-    _try(replace(tried, spec=changed(tried.spec, joined=kind), events=events, visitors=visitors))
+    _try(
+        replace(tried, spec=changed(tried.spec, joined=kind, visitors=None), events=events, visitors=visitors)
+    )
 
 
 def remove_file() -> None:

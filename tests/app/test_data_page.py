@@ -34,6 +34,11 @@ def section(app, name):
     go(app, "data", **{"data section": name})
 
 
+def choose_in_settings(app, place, field, value):
+    app.session_state[f"metric-settings-{place}"] = True
+    choose(app.run(), f"metric-{place}-{field}", value)
+
+
 def test_a_first_visit_is_one_click_from_a_result_and_shows_few_controls(app):
     assert "See the result" in [button.label for button in app.button]
     assert re.findall(r'"Mean">([^<]*)', text(app)) == ["10.61", "11.62"]
@@ -145,6 +150,12 @@ def test_assignments_and_events_with_a_window_and_filters(app):
     assert means(app) == [2.5, 2]
 
 
+def test_events_can_follow_their_users(app):
+    upload(app, {"users.csv": USERS})
+    upload(app, {"events.csv": EVENTS}, place=1)
+    assert means(app) == [10, 3]
+
+
 def test_a_second_file_or_typed_visitors_complete_the_buyers(app):
     buyers = "order_id,group,revenue\n" + "".join(f"{900 + i},{'AB'[i % 2]},{10 + i}.5\n" for i in range(8))
     upload(app, {"orders.csv": buyers})
@@ -152,10 +163,10 @@ def test_a_second_file_or_typed_visitors_complete_the_buyers(app):
         field.set_value(100)
     click(app, "Use these visitors")
     assert means(app) == pytest.approx([0.54, 0.58])
-    section(app, "Second file")
     days = "date,group,visitors\n2026-03-01,A,120\n2026-03-01,B,90\n2026-03-02,A,80\n2026-03-02,B,110\n"
-    upload(app, {"visitors.csv": days}, place=2)
+    upload(app, {"visitors.csv": days}, place=1)
     assert means(app) == pytest.approx([0.27, 0.29])
+    section(app, "Second file")
     click(app, "Remove visitors.csv")
     assert means(app) == [13.5, 14.5]
 
@@ -165,8 +176,9 @@ def test_each_metric_keeps_its_settings(app):
     upload(app, {"data.csv": f"group,revenue,load_ms,views\n{rows}"})
     section(app, "Metrics")
     choose(app, "add-metric", "load_ms")
-    for name, value in (("role-1", "guardrail"), ("better-1", "lower"), ("metric-1-quantile", 0.5)):
+    for name, value in (("role-1", "guardrail"), ("better-1", "lower")):
         choose(app, name, value)
+    choose_in_settings(app, 1, "quantile", 0.5)
     choose(go(app, "outliers"), "focus", 1)
     choose(app, "rule", "mad")
     for name in ("load_ms", "revenue"):
@@ -175,7 +187,7 @@ def test_each_metric_keeps_its_settings(app):
     assert (revenue.quantile, revenue.recipe) == (None, None)
     assert (load.better, load.quantile, load.recipe.rule.name) == ("lower", 0.5, "mad")
 
-    choose(app, "metric-0-denominator", "views")
+    choose_in_settings(app, 0, "denominator", "views")
     assert means(app)[0] == pytest.approx(570 / 40)
     app.button(key="action-remove-metric-1").click().run()
     assert len(loaded(app).spec.metrics) == 1
@@ -192,9 +204,9 @@ def test_a_lopsided_split_is_confirmed_in_a_click_and_a_group_left_out(app):
     )
     section(app, "Filters")
     choose(app, "data-groups", ["A", "B"])
-    assert list(groups(app)) == ["A", "B"] and "Split: failed" in text(app)
+    assert list(groups(app)) == ["A", "B"] and "Split is off" in text(app)
     click(app, "This split was planned")
-    assert "Split: passed" in text(app) and not loaded(app).assignment.is_broken
+    assert "Split as planned" in text(app) and not loaded(app).assignment.is_broken
 
 
 def test_the_reading_is_shown_and_can_be_changed(app):

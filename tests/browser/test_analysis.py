@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import re
 import time
@@ -26,12 +27,11 @@ def test_upload_then_method_then_result(visit, server, tmp_path, order_values):
     analyst.pick("Rule", "Percentile")
     analyst.sees("212 of 2,100 values (10.1%) were removed")
     analyst.charts(5)
-    treated = pd.read_csv(io.BytesIO(analyst.download("Download treated data")))
+    treated = pd.read_csv(io.BytesIO(analyst.download("Download all rows")))
     assert treated.groupby("group").revenue_treated.mean().tolist() == pytest.approx([10.175225, 11.741476])
 
     analyst.go("Result")
-    analyst.sees("B beats A: average revenue is 15.4% higher with outliers removed.")
-    analyst.charts(4)
+    analyst.sees("15.4% higher")
 
     analyst.go("Robustness")
     analyst.page.locator(".st-key-forest .scatterlayer .trace:last-child .point").first.click(force=True)
@@ -41,20 +41,53 @@ def test_upload_then_method_then_result(visit, server, tmp_path, order_values):
     assert not [url for url in analyst.requests if not url.startswith((server.url, "blob:", "data:"))]
 
 
-def test_public_files(visit, server, public_data):
+def result(visitor):
+    """The metrics of the JSON file, each as its groups' sizes and means."""
+    visitor.go("Result")
+    if not visitor.page.get_by_role("button", name="JSON").count():
+        visitor.share()
+    metrics = json.loads(visitor.download("JSON"))["metrics"]
+    return {
+        metric["name"]: [
+            figure for key in ("n", "mean") for figure in (group[key] for group in metric["groups"])
+        ]
+        for metric in metrics
+    }
+
+
+def test_public_pairs_of_files(visit, server, public_data):
+    def near(*figures):
+        return pytest.approx(figures, abs=1e-6)
+
     analyst = visit(server.url)
-    analyst.upload(public_data / "cookie_cats.csv")
-    analyst.go("Result")
-    analyst.sees("No clear difference between gate_40 and gate_30")
-    assert "Raw\t52.46\t51.30" in analyst.text()
+    analyst.drop(public_data / "globox_groups.csv", public_data / "globox_activity.csv")
+    analyst.wait_for_file("globox_groups.csv")
+    found = result(analyst)
+    assert found["spent per user"] == near(24343, 24600, 3.374518, 3.390867)
+    assert found["conversion"] == near(24343, 24600, 0.039231, 0.046301)
+    assert found["order value"][2:] == near(81.011739, 68.429308)
+
+    analyst.go("Data")
+    analyst.click("tab", "Filters")
+    analyst.pick("Filter on", "device")
+    analyst.pick("Values", "I")
+    analyst.page.keyboard.press("Escape")
+    analyst.click("button", "Add the filter")
+    assert result(analyst)["spent per user"] == near(9142, 9218, 5.072231, 4.918564)
+
+    analyst.go("Data")
+    analyst.drop(public_data / "practicum_orders.csv", public_data / "practicum_visitors.csv")
+    analyst.wait_for_file("practicum_orders.csv")
+    analyst.page.get_by_text("Keep the 58 users").click()
+    analyst.settle()
+    found = result(analyst)
+    assert found["revenue per user"] == near(18736, 18916, 218.018947, 312.3155)
+    assert found["orders per user"][2:] == near(0.029729, 0.033834)
 
     analyst.go("Data")
     analyst.upload(public_data / "control_group.csv", public_data / "test_group.csv")
     analyst.click("button", re.compile("#.* of Purchase"))
-    analyst.go("Result")
-    analyst.sees("Missing values were left out: 1 in Control")
-    assert "Raw\t522.8\t521.2" in analyst.text()
-    analyst.charts(4)
+    assert result(analyst)["# of Purchase"] == pytest.approx([29, 30, 522.7931, 521.2333])
 
 
 def test_two_visitors_whose_files_differ_in_one_cell(visit, server, tmp_path):
@@ -63,9 +96,7 @@ def test_two_visitors_whose_files_differ_in_one_cell(visit, server, tmp_path):
         (tmp_path / folder).mkdir()
         visitors.append(visit(server.url))
         visitors[-1].upload(write(tmp_path / folder / "data.csv", ones, test))
-    for visitor, means in zip(visitors, ("Raw\t1\t1\t", "Raw\t1\t2\t"), strict=True):
-        visitor.go("Result")
-        assert means in visitor.text()
+    assert [result(visitor)["revenue"][2:] for visitor in visitors] == [[1, 1], [1, 2]]
 
 
 @pytest.mark.skipif(

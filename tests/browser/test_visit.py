@@ -1,8 +1,10 @@
 """What only a browser can show: hurried clicks, the clipboard, reloads and a phone's screen."""
 
+import gzip
 import io
 import sys
 import textwrap
+import threading
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -10,6 +12,9 @@ from playwright.sync_api import expect
 from tests.browser import harness
 from tests.browser.test_analysis import write
 
+WATCH_FOR_EXAMPLE = """new MutationObserver(() => {
+    window.sawExample ||= document.body?.textContent.includes("made-up example")
+}).observe(document, {subtree: true, childList: true})"""
 HANDOVER = """
     import streamlit as st
     from ui import actions, controls, handover, internals
@@ -52,7 +57,7 @@ def test_neither_a_hurried_click_nor_a_reload_puts_the_example_in_place_of_an_up
     analyst.sees("See the result")
     uploads = []
     analyst.page.route("**/upload_file/**", lambda route: uploads.append(route))
-    analyst.page.locator("input[type=file]").set_input_files(path)
+    analyst.drop(path)
     analyst.page.locator("[data-testid=stTopNavLink]:visible", has_text="Outliers").click()
     analyst.page.wait_for_timeout(500)
     uploads.pop().continue_()
@@ -61,23 +66,56 @@ def test_neither_a_hurried_click_nor_a_reload_puts_the_example_in_place_of_an_up
 
     analyst.pick("Rule", "Fixed bounds")
     analyst.page.get_by_label("Upper bound", exact=True).fill("55")
-    treated = pd.read_csv(io.BytesIO(analyst.download("Download treated data")))
+    treated = pd.read_csv(io.BytesIO(analyst.download("Download all rows")))
     assert 54.9 < treated.revenue_treated.max() <= 55
 
+    analyst.page.add_init_script(WATCH_FOR_EXAMPLE)
     for _ in range(2):
         analyst.page.reload()
         analyst.sees("is no longer loaded")
-        assert "example" not in analyst.text().replace("Show the example", "")
+        assert not analyst.page.evaluate("window.sawExample")
     assert "mine" not in analyst.page.url
     analyst.click("button", "Upload it again")
     analyst.upload(path)
+    analyst.sees("Your earlier analysis is kept")
     analyst.go("Outliers")
-    analyst.sees("200,000 values")
+    analyst.sees("values above 55")
+
+
+def test_a_visit_that_ended_offline_says_so_at_once(visit, tmp_path, order_values):
+    with harness.serve(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as server:
+        analyst, sockets, online = visit("about:blank"), [], threading.Event()
+        analyst.page.route_web_socket(
+            "**/stream",
+            lambda own: sockets.extend([own, own.connect_to_server()]) if online.is_set() else own.close(),
+        )
+        online.set()
+        analyst.page.goto(server.url)
+        analyst.upload(write(tmp_path / "mine.csv", *order_values))
+        online.clear()
+        for socket in sockets:
+            socket.close()
+        analyst.page.wait_for_timeout(3000)
+        online.set()
+        analyst.sees("is no longer loaded")
+
+
+def test_an_upload_past_the_budget_is_refused_and_the_visitor_carries_on(visit, tmp_path, order_values):
+    (packed := tmp_path / "packed.csv.gz").write_bytes(
+        gzip.compress(b"group,v\n" + b"A,1\nB,2\n" * 5_000_000)
+    )
+    (plain := tmp_path / "plain.csv").write_bytes(b"group,v\n" + b"A,1\nB,2\n" * 5_000_000)
+    with harness.serve(TRIMTAB_MEMORY_MB="370") as server:
+        analyst = visit(server.url)
+        for path, cause in ((packed, "MB is available"), (plain, "too little memory")):
+            analyst.drop(path)
+            analyst.sees(cause)
+        analyst.upload(write(tmp_path / "small.csv", *order_values))
 
 
 def test_pasting_and_a_refusal_on_a_phone(visit, server):
     visitor = visit(server.url, width=390)
-    visitor.page.locator("input[type=file]").set_input_files(
+    visitor.page.locator("input[type=file]").first.set_input_files(
         {"name": "slides.csv", "mimeType": "text/csv", "buffer": b"%PDF-1.7"}
     )
     visitor.sees("a PDF")

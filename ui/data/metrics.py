@@ -13,6 +13,7 @@ from core.spec import NO_COLUMN
 
 from .. import controls, state
 from ..offers import MOST_METRICS, STATISTICS, statistic
+from ..show import refusals
 from ..text import literal
 from . import choices
 
@@ -57,17 +58,30 @@ def _row(loaded: Dataset, place: int, metric: Metric) -> None:
         width=150,
     )
     controls.better(place, label_visibility="collapsed", width=200)
-    with st.popover(_summary(metric), icon=":material/tune:", key=f"metric-settings-{place}"):
-        _settings(loaded, place, metric)
+    more = st.popover(
+        _summary(loaded, metric),
+        icon=":material/tune:",
+        key=f"metric-settings-{place}",
+        on_change="rerun",
+        width=190,
+    )
+    if more.open:  # its controls need the metric's values
+        with more, refusals():
+            _settings(loaded, place, metric)
     if place:
         remove = controls.action(f"remove-metric-{place}", partial(_remove, place))
         st.button("Remove", icon=":material/close:", type="tertiary", **remove)
 
 
-def _summary(metric: Metric) -> str:
+def _summary(loaded: Dataset, metric: Metric) -> str:
     """The label of the settings' button, so that none of them acts unseen."""
-    parts = ["Ratio" if is_given(metric.denominator) else statistic(metric.quantile or 0.0)]
-    if metric.blanks_as_zero:
+    if is_given(metric.denominator):
+        parts = ["Ratio"]
+    else:
+        parts = [
+            "Rate" if metric.total == "any" or is_given(metric.out_of) else statistic(metric.quantile or 0.0)
+        ]
+    if metric.blanks_as_zero and metric.total == "sum" and not loaded.event_names:
         parts.append("blanks as zero")
     if is_given(metric.covariate):
         parts.append("adjusted")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -13,6 +14,10 @@ from .. import controls, internals, loading
 from ..text import literal
 from . import choices, sources
 
+UPLOADS = {
+    "events": "Orders or events, when the first table has a row for every assigned user",
+    "visitors": "A table of visitors by group or by day, when the first has only buyers",
+}
 JOINS = {
     "events": "What the users did",
     "visitors": "Each group's visitors",
@@ -24,28 +29,37 @@ def show(loaded: Dataset) -> None:
     second = loaded.events or loaded.visitors
     if second or loaded.spec.visitors:
         what = literal(second.title) if second else "the typed visitors"
-        st.button(
-            f"Remove {what}", icon=":material/close:", **controls.action("remove-file", loading.remove_file)
-        )
+        remove = controls.action("remove-file", loading.remove_file)
+        st.button(f"Remove {what}", icon=":material/close:", **remove)
     with st.grid(3, min_column_width=200):
         if not second and len(loaded.source.files) == 2:
             choices.select("The second file holds", "joined", JOINS, shown="none")
         if loaded.event_names:
             _events(loaded)
-    if loaded.spec.joined not in ("events", "visitors") or second:
-        uploaders()
-    if not loaded.event_names and not loaded.assignment.lacks_visitors and not loaded.spec.visitors:
-        typed_visitors(loaded)
+    if loaded.spec.joined == "none" or second:
+        with st.grid(2, min_column_width=280):
+            uploader("events")
+            if not _is_about_visitors(loaded):
+                uploader("visitors")
+        if not (_is_about_visitors(loaded) or loaded.event_names):
+            _typed_visitors(loaded)
 
 
-def uploaders() -> None:
-    with st.grid(2, min_column_width=280):
-        with st.container():
-            label = "Orders or events, when the first table has a row for every assigned user"
-            sources.uploader(label, "events", partial(loading.add_file, "events"))
-        with st.container():
-            label = "Visitors by group or by day, when the first table has only buyers"
-            sources.uploader(label, "visitors", partial(loading.add_file, "visitors"))
+def uploader(kind: Literal["events", "visitors"]) -> None:
+    with st.container():
+        sources.uploader(UPLOADS[kind], kind, partial(loading.add_file, kind))
+
+
+def _is_about_visitors(loaded: Dataset) -> bool:
+    return bool(loaded.assignment.lacks_visitors or loaded.spec.visitors)
+
+
+def visitors(loaded: Dataset) -> None:
+    """In plain sight for data that holds only buyers."""
+    if _is_about_visitors(loaded):
+        st.subheader("Add the visitors" if loaded.assignment.lacks_visitors else "The visitors", anchor=False)
+        _typed_visitors(loaded)
+        uploader("visitors")
 
 
 def _events(loaded: Dataset) -> None:
@@ -55,7 +69,7 @@ def _events(loaded: Dataset) -> None:
     choices.select("The events' date", "event_date", dates, about, shown=NO_COLUMN)
 
 
-def typed_visitors(loaded: Dataset) -> None:
+def _typed_visitors(loaded: Dataset) -> None:
     labels = [group.label for group in loaded.experiment.groups]
     visitors_form(labels, loaded.spec.visitors, lambda totals: loading.choose(visitors=totals))
 
@@ -74,5 +88,5 @@ def visitors_form(
 
     with st.form("typed visitors", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         for label, key, total in zip(labels, keys, known, strict=True):
-            st.number_input(f"Visitors in {literal(label)}", 1, value=total, key=key, width=180)
+            st.number_input(f"Visitors in {literal(label)}", 1, value=total, key=key, width=140)
         st.form_submit_button("Use these visitors", **controls.action("visitors", use))

@@ -5,29 +5,18 @@ from functools import partial
 
 import streamlit as st
 
+from core.assignment import Check
 from core.data import EXAMPLES, Dataset
-from core.experiment import Experiment
 from core.formats import counted, listed
 from core.importing import Table
 from core.notices import Gravity
-from core.present import accounting, blocks, notices
+from core.present import accounting, blocks, health, notices
 
 from .. import borrowing, controls, loading, navigation, state
-from ..text import literal
-from . import reading, second_file
+from ..text import literal, measured
+from . import reading
 
 PREVIEW_ROWS = 100
-CHECKS = {
-    "split": "Split",
-    "steady_split": "Split over time",
-    "shared_users": "One group a user",
-    "repeated_rows": "No repeated rows",
-}
-STATUSES = {
-    "passed": ":green-badge[:material/check: {}: passed]",
-    "failed": ":red-badge[:material/close: {}: failed]",
-    "not_checked": ":gray-badge[{}: not checked]",
-}
 ORIGINS = {
     "kept": "Your earlier analysis is kept: the same metrics, filters and methods.",
     "saved": "Your saved analysis is in use.",
@@ -37,7 +26,7 @@ ORIGINS = {
 def headline(loaded: Dataset) -> None:
     experiment, others = loaded.experiment, len(loaded.spec.metrics) - 1
     groups = [f"{literal(group.label)} ({group.size:,})" for group in experiment.groups]
-    metric = f"**{literal(_measure(experiment))}**"
+    metric = f"**{literal(measured(experiment))}**"
     source = "a made-up example" if loaded.example else f"**{literal(loaded.title)}**"
     if groups[1:]:
         more = f" and {counted(others, 'other metric')}" if others else ""
@@ -60,13 +49,6 @@ def headline(loaded: Dataset) -> None:
                 icon=":material/restart_alt:",
                 **controls.action("afresh", loading.start_afresh),
             )
-
-
-def _measure(experiment: Experiment) -> str:
-    """With what one value stands for, so that nobody takes revenue per order for revenue per user."""
-    name, each = experiment.metric, experiment.denominator or experiment.each
-    is_plain = experiment.is_rate or (each == "user" and not experiment.is_per_user)
-    return name if not each or is_plain or " per " in name or each in name else f"{name} per {each}"
 
 
 def awaited() -> None:
@@ -98,8 +80,10 @@ def account(loaded: Dataset) -> None:
     st.html(blocks.table(accounting.tally_table(loaded), about))
     assignment = loaded.assignment
     if any(check.status != "not_checked" for check in assignment.checks):
+        st.markdown(" ".join(map(_badge, assignment.checks)))
+    if loaded.spec.where:
         st.markdown(
-            " ".join(STATUSES[check.status].format(CHECKS[check.name]) for check in assignment.checks)
+            f":material/filter_alt: Only where {literal(listed([str(each) for each in loaded.spec.where]))}."
         )
     found = (*assignment.notices, *loaded.notices_of(loaded.spec.metrics[0]))
     for notice in found:
@@ -108,11 +92,19 @@ def account(loaded: Dataset) -> None:
     if split := loaded.confirming_split:
         confirm = controls.action("confirm-split", lambda: state.change_settings(split=split))
         st.button("This split was planned", **confirm)
-    if assignment.lacks_visitors or loaded.spec.visitors:
-        second_file.typed_visitors(loaded)
     details = [notices.sentence(notice) for notice in found if notice.gravity == Gravity.DETAIL]
     if lines := [line for line in (*details, *accounting.notes(loaded), reading.summary(loaded)) if line]:
         st.caption("  \n".join(map(literal, lines)))
+
+
+def _badge(check: Check) -> str:
+    passed, failed, unchecked = health.CHECKS[check.name]
+    badges = {
+        "passed": f":green-badge[:material/check: {passed}]",
+        "failed": f":red-badge[:material/close: {failed}]",
+        "not_checked": f":gray-badge[Not checked: {unchecked}]",
+    }
+    return badges[check.status]
 
 
 def preview(tables: Sequence[Table]) -> None:

@@ -63,5 +63,10 @@ def remedies(waiting: Attempt) -> None:
                 choices.select("Sheet", "sheet", sheets)
             reading.of_text(tables, None)
         reading.of_lines(tables)
-        if waiting.spec.joined in ("events", "visitors") and len(waiting.source.files) == 1:
-            second_file.uploaders()
+
+
+def second_files(waiting: Attempt) -> None:
+    """A table of users has nothing to measure until its events are there."""
+    if len(waiting.source.files) == 1 and not waiting.uncounted:
+        st.subheader("Or add a second file", anchor=False)
+        second_file.uploader("visitors" if waiting.spec.joined == "visitors" else "events")
