@@ -13,6 +13,7 @@ from core.metrics import Metric, is_given
 from core.present import recipes
 from core.spec import NO_COLUMN, Spec
 
+from . import memory
 from .offers import RESAMPLE_COUNTS, statistic
 
 ABOUT_VALUES = ("per", "blanks_as_zero", "denominator", "out_of", "covariate")
@@ -22,6 +23,7 @@ ABOUT_ANY_METRIC = ("per", "quantile", "recipe")  # these still mean something o
 @dataclass(frozen=True)
 class Loan:
     before: Spec
+    after: Spec
     applied: tuple[str, ...]
     unfit: tuple[str, ...]
 
@@ -47,6 +49,7 @@ def lend(shared: Spec, loaded: Dataset) -> tuple[Dataset, Loan]:
         nonlocal loaded
         try:
             tried = loaded.with_spec(step(loaded.spec))
+            memory.admit(tried)
             tried.experiment_of(tried.spec.metrics[place])
         except InputError:
             return False
@@ -75,7 +78,7 @@ def lend(shared: Spec, loaded: Dataset) -> tuple[Dataset, Loan]:
         place += 1
     settings, text = _settings(shared)
     loaded = loaded.with_spec(replace(loaded.spec, settings=replace(loaded.spec.settings, **settings)))
-    return loaded, Loan(before, (*applied, text), tuple(unfit))
+    return loaded, Loan(before, loaded.spec, (*applied, text), tuple(unfit))
 
 
 def _counterpart(theirs: Metric, loaded: Dataset) -> Metric | None:

@@ -9,6 +9,7 @@ from core.metrics import Metric
 from core.saved import from_toml, to_toml
 from core.spec import NO_COLUMN, Spec
 
+from . import running
 from .tab import Memo
 
 
@@ -20,7 +21,7 @@ def memo(loaded: Dataset, digest: str, is_chosen: bool) -> Memo:
     """An analysis that was only guessed is better guessed again."""
     analysis = to_toml(replace(loaded.spec, title="")) if is_chosen else ""
     groups = tuple(group.label for group in loaded.experiment.groups)
-    return Memo(loaded.title, digest, names(loaded.tables), groups, analysis)
+    return Memo(loaded.title, digest, names(loaded.tables), groups, analysis, running.is_unasked(loaded))
 
 
 def carried(earlier: Memo, source: Source, digest: str) -> Spec | None:

@@ -130,6 +130,7 @@ def _try(tried: Attempt) -> None:
     visit = state.visit()
     try:
         loaded = load(tried.source, tried.spec, events=tried.events, visitors=tried.visitors)
+        memory.admit(loaded)
     except InputError as trouble:
         if answer := _borrowed_answer(trouble):
             _try(replace(tried, spec=changed(tried.spec, **answer)))
@@ -144,7 +145,8 @@ def _try(tried: Attempt) -> None:
         if tried.origin != "chosen":
             visit.work.origin, visit.work.loan = tried.origin, None
         return
-    if tried.origin in ("guessed", "chosen"):
+    earlier = _earlier() if tried.origin == "kept" else None
+    if tried.origin in ("guessed", "chosen") or (earlier and earlier.is_unasked):
         loaded = loaded.with_spec(running.on_load(loaded))
     visit.work = Work(loaded, tried.origin, tried.digest)
     if visit.borrowed and tried.origin != "saved":

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import psutil
 
 from core import InputError
+from core.data import Dataset
 from core.importing import Source, TooLarge, Upload, read_table, release_memory
 from core.importing.limits import MEMORY_VARIABLE, SMALLER
 
@@ -18,6 +19,7 @@ MEGABYTE = 10**6
 COMMUNITY_CLOUD = 690 * MEGABYTE  # all that it promises, although its containers' limit is 2.7 GB
 LARGEST_SMALL_HOST = 4000 * MEGABYTE
 IDLE_SERVER = 250 * MEGABYTE  # with every page's libraries imported
+METRIC_BYTES_PER_ROW = 32  # its values, their rows, and both sorted copies
 LEFT_FOR_OTHERS = 40 * MEGABYTE
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -27,7 +29,7 @@ ADVICE = (
 )
 FULL = f"This server has too little memory free for that. {SMALLER} {ADVICE}"
 
-_sources: WeakSet[Source] = WeakSet()
+_sources: WeakKeyDictionary[Source, int] = WeakKeyDictionary()  # with what its further metrics take
 _reserved: list[int] = []
 _counting = threading.RLock()
 _reading = threading.Lock()
@@ -65,7 +67,7 @@ def largest_upload() -> int:
 def room() -> int:
     """What one more piece of work may take. Loaded data counts at what it will cost once analysed."""
     with _counting:
-        promised = IDLE_SERVER + sum(source.cost for source in _sources)
+        promised = IDLE_SERVER + sum(source.cost + extra for source, extra in _sources.items())
         free = budget() - max(promised, psutil.Process().memory_info().rss) - sum(_reserved)
     return max(free - LEFT_FOR_OTHERS, free // 2, 0)
 
@@ -83,6 +85,17 @@ def reserved(size: int) -> Iterator[None]:
             _reserved.remove(size)
 
 
+def admit(loaded: Dataset) -> None:
+    """A source's cost covers one metric. Charge for the others, or refuse them."""
+    extra = (len(loaded.spec.metrics) - 1) * loaded.size * METRIC_BYTES_PER_ROW
+    with _counting:
+        if loaded.source not in _sources:  # an example, or typed counts
+            return
+        if extra - _sources[loaded.source] > room():
+            raise InputError(f"This server has too little memory free for so many metrics. {ADVICE}")
+        _sources[loaded.source] = extra
+
+
 def read(uploads: Sequence[Upload]) -> Source:
     """One upload is read at a time, since each may take all the room there is."""
     with _reading:
@@ -92,7 +105,7 @@ def read(uploads: Sequence[Upload]) -> Source:
         try:
             source = read_table(uploads, memory=allowed)
             with _counting:
-                _sources.add(source)
+                _sources[source] = 0
             return source
         except TooLarge as refusal:
             raise InputError(f"{refusal} {ADVICE}") from None

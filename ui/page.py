@@ -15,7 +15,8 @@ def begin(title: str) -> Dataset:
     st.title(title, anchor=False)
     loaded = require_data()
     source = f"the made-up example “{loaded.title}”" if loaded.example else loaded.title
-    show.sentence(f"From {source}", "small")
+    under = {"kept": ", with your earlier analysis", "saved": ", with your saved analysis"}
+    show.sentence(f"From {source}{under.get(state.work().origin, '')}", "small")
     return loaded
 
 

@@ -12,7 +12,7 @@ from core.outliers.suggest import Suggestion
 from core.report.cache import Cache
 from core.spec import Spec
 
-from . import borrowing, internals
+from . import borrowing, internals, memory
 from .borrowing import Loan
 from .tab import Memo
 
@@ -93,6 +93,7 @@ def set_spec(chosen: Spec) -> None:
     before = spec()
     try:
         loaded = dataset().with_spec(chosen)
+        memory.admit(loaded)
         if chosen.design == before.design:  # a new metric is refused here, not on Result
             for each in set(loaded.spec.metrics) - set(before.metrics):
                 loaded.experiment_of(each)

@@ -20,6 +20,7 @@ class Memo:
     names: tuple[str, ...] = ()  # of its columns
     groups: tuple[str, ...] = ()
     analysis: str = ""  # as it is saved; empty if it was only guessed
+    is_unasked: bool = False  # whether the analysis says "finished" merely because the data was old
 
 
 def _visit() -> str:

@@ -4,7 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 from core import InputError
+from core.data import load
 from core.importing import Upload
+from core.metrics import Metric
+from core.spec import Spec
 from ui import memory
 
 MB = memory.MEGABYTE
@@ -53,3 +56,17 @@ def test_all_visitors_data_counts_until_it_is_let_go(monkeypatch):
     held.pop()
     gc.collect()
     assert memory.read(large).files == ("large.csv",)
+
+
+def test_further_metrics_count_too(monkeypatch):
+    monkeypatch.setenv("TRIMTAB_MEMORY_MB", "400")
+    source = memory.read([Upload("large.csv", b"group,value\n" + b"A,1\nB,2\nA,4\nB,9\n" * 100_000)])
+    few, many = (
+        load(source, Spec(metrics=[Metric("value", name=f"m{place}") for place in range(count)]))
+        for count in (2, 20)
+    )
+    before = memory.room()
+    memory.admit(few)
+    assert memory.room() < before
+    with pytest.raises(InputError, match="so many metrics"):
+        memory.admit(many)

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -57,6 +58,17 @@ def test_another_table_starts_afresh_and_a_column_that_is_gone_is_named(app):
     assert sizes(app) == [30, 30] and len(loaded(app).spec.metrics) == 1
     upload(app, {"other.csv": "arm,seconds\nx,1\nx,2\ny,3\ny,5\n"})
     assert sizes(app) == [2, 2] and "earlier analysis" not in text(app)
+
+
+def test_a_fresh_export_does_not_inherit_that_an_old_one_had_finished():
+    def dated(day):
+        return "date,group,revenue\n" + "".join(f"{day},{'AB'[i % 2]},{i * 1.5}\n" for i in range(40))
+
+    app = open_page("data")
+    upload(app, {"pilot.csv": dated("2020-01-15")})
+    choose(app, "data-control", "B")
+    upload(app, {"today.csv": dated(date.today())})
+    assert (loaded(app).spec.control, loaded(app).spec.settings.running) == ("B", True)
 
 
 def test_typed_visitors_stay_with_their_own_export():

@@ -63,7 +63,7 @@ def test_public_pairs_of_files(visit, server, public_data):
     analyst.drop(public_data / "globox_groups.csv", public_data / "globox_activity.csv")
     analyst.wait_for_file("globox_groups.csv")
     found = result(analyst)
-    assert found["spent per user"] == near(24343, 24600, 3.374518, 3.390867)
+    assert found["revenue per user"] == near(24343, 24600, 3.374518, 3.390867)
     assert found["conversion"] == near(24343, 24600, 0.039231, 0.046301)
     assert found["order value"][2:] == near(81.011739, 68.429308)
 
@@ -73,7 +73,7 @@ def test_public_pairs_of_files(visit, server, public_data):
     analyst.pick("Values", "I")
     analyst.page.keyboard.press("Escape")
     analyst.click("button", "Add the filter")
-    assert result(analyst)["spent per user"] == near(9142, 9218, 5.072231, 4.918564)
+    assert result(analyst)["revenue per user"] == near(9142, 9218, 5.072231, 4.918564)
 
     analyst.go("Data")
     analyst.drop(public_data / "practicum_orders.csv", public_data / "practicum_visitors.csv")

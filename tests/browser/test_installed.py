@@ -18,7 +18,7 @@ def test_the_command_starts_the_themed_app_on_localhost_from_any_folder(visit, t
         button.click()
         visitor.sees("Test beats Control")
         visitor.go("Guide")
-        visitor.sees("The four answers")
+        visitor.sees("What Trimtab cannot see")
         listening = [
             each.laddr.ip for each in psutil.Process(server.pid).net_connections() if each.status == "LISTEN"
         ]

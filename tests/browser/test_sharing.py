@@ -8,7 +8,7 @@ IMAGE, TAG = "![x](/probe1.png) $x$ 2*3*4", "<img src=/probe2.png><b>B</b>"
 
 
 def figures(visitor):
-    return [visitor.page.locator(part).first.inner_text() for part in (".tt-answer", ".tt-table")]
+    return [visitor.page.locator(part).first.inner_text() for part in (".tt-answer", ".tt-scorecard")]
 
 
 def test_a_link_opens_first_thing_on_a_restarted_server(visit):
@@ -17,18 +17,17 @@ def test_a_link_opens_first_thing_on_a_restarted_server(visit):
         analyst.pick("Rule", "MAD")
         analyst.go("Result")
         analyst.share()
-        analyst.sees("Others cannot open this address")
+        analyst.sees("Others cannot open this link")
         link, seen = analyst.link(), figures(analyst)
     assert link.startswith(f"{first.url}/?r=2.")
     with harness.serve() as second:
         reader = visit(link.replace(first.url, second.url))
         reader.sees("Its figures come from the link")
-        reader.charts(6)
         assert figures(reader) == seen
 
         reader.click("button", "Use these settings on my data")
         reader.go("Outliers")
-        reader.sees("Remove: MAD 3.5")
+        reader.sees("(3.5 MAD)")
 
         cut = visit(link.replace(first.url, second.url)[:-40])
         cut.sees("This link is cut off")
@@ -39,10 +38,10 @@ def test_a_link_opens_first_thing_on_a_restarted_server(visit):
     [
         ("data", "Load your data"),
         ("outliers", "were removed"),
-        ("result", "Test beats Control"),
+        ("result", "Has the test finished?"),
         ("robustness", "methods agree"),
         ("plan", "users in each group"),
-        ("guide", "The four answers"),
+        ("guide", "What Trimtab cannot see"),
     ],
 )
 def test_a_cold_deep_link(visit, path, text):
@@ -75,26 +74,25 @@ def test_users_text_appears_literally_and_causes_no_request(visit, server, tmp_p
     for page in ("Data", "Outliers", "Robustness", "Result"):
         analyst.go(page)
         assert_literal(analyst, main, IMAGE, TAG, address)
-    analyst.click("tab", "Segments")
     analyst.pick("Split by", "country")
     analyst.share()
     analyst.fill("Title", TAG)
-    analyst.fill("Your note", note)
+    analyst.page.get_by_label("Your note").fill(note)
+    reader = visit(analyst.link())  # with no pause
     assert_literal(analyst, main, note)
 
-    reader = visit(analyst.link())
     reader.sees("The analyst's note")
-    reader.charts(7)
+    reader.page.locator(".legendtext").first.wait_for()
     assert_literal(
         reader,
         reader.page.get_by_test_id("stMain"),
         note,
-        f"than {IMAGE}" if "worse" in reader.text() else f"beats {IMAGE}",
+        IMAGE,
     )
-    assert reader.page.locator(".legendtext").first.text_content() in (IMAGE, TAG)
+    assert {IMAGE, TAG} & set(reader.page.locator(".js-plotly-plot text").all_text_contents())
 
     (saved := tmp_path / "report.html").write_bytes(analyst.download("HTML file"))
     offline = visit(saved.as_uri())
-    offline.charts(7)
+    offline.page.locator(".legendtext").first.wait_for()
     assert_literal(offline, offline.page.locator("main"), note)
     assert offline.requests == [saved.as_uri()]

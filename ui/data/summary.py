@@ -55,6 +55,8 @@ def awaited() -> None:
     """Analyses and settings that came from elsewhere."""
     visit = state.visit()
     loan = state.work().loan if loading.has_own_data() else None
+    if loan and loan.after.metrics != state.spec().metrics:  # the list would no longer be true
+        loan = None
     if visit.saved:
         st.info("Your saved analysis is here. Upload its data.", icon=":material/description:")
     elif loan or visit.borrowed:
