@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ..arrays import Ints
 from ..filters import Filter
+from ..guessing.columns import FEW_COLUMNS
 from ..preparing.cohort import Cohort
 from ..preparing.samples import Prepared
 from .download import TreatedValues
@@ -39,7 +40,7 @@ def traits(cohort: Cohort, prepared: Prepared, treated: TreatedValues) -> tuple[
     table = entries(cohort, prepared).stack
     flagged, others = (_rows(prepared, treated, table.size, own) for own in (True, False))
     found = []
-    for column in cohort.shape.tables.columns if len(flagged) and len(others) else ():
+    for column in cohort.shape.tables.columns[:FEW_COLUMNS] if len(flagged) and len(others) else ():
         is_outcome = column.is_measure and not column.is_binary
         if column.name in (*cohort.shape.taken, prepared.column) or is_outcome or column.labels is None:
             continue

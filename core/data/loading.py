@@ -260,7 +260,7 @@ def _idle_by(offers: Offers, primary: Metric) -> str | None:
     shape = offers.shape
     if not shape.design.where or shape.tables.joined != "none" or primary.column is None:
         return None
-    order = shape.tables.main.order_id()
+    order = shape.tables.main.order_id
     if order and any(map(offers.is_left_joined, offers.measures)):
         return order.name
     return primary.column if primary.blanks_as_zero else None

@@ -70,10 +70,8 @@ def segments(cohort: Cohort, prepared: Prepared, column: Column) -> tuple[tuple[
 def segment_columns(cohort: Cohort, prepared: Prepared) -> tuple[str, ...]:
     groups, found = prepared.experiment.groups, []
     for column in cohort.shape.tables.columns if not prepared.is_padded else ():
-        if (
-            column.name not in (*cohort.shape.taken, prepared.column)
-            and len(column.sample) <= 3 * OFFERED_SEGMENTS
-        ):
+        is_free = column.name not in (*cohort.shape.taken, prepared.column)
+        if is_free and 1 < len(column.seen_labels) <= 2 * OFFERED_SEGMENTS:
             try:
                 labels, codes = segments(cohort, prepared, column)
             except InputError:

@@ -18,6 +18,7 @@ from . import words
 from .stack import Labels, Stack, label_key
 
 MOST_LABELS = 3 * MOST_GROUPS  # some may be left out
+FEW_COLUMNS = 50  # so many can all be read in full
 EVENTS_PREFIX = "events."  # sets a column of the events apart from one of the same name among the users
 
 
@@ -64,7 +65,7 @@ class Column:
     @cached_property
     def counts_rows(self) -> bool:
         """Whether the first values go up by one."""
-        first = self.stack.first_cells(self.name)
+        first = self.stack.first_cells(self.name) if 25 * len(self.sample) > self.sample.total() else []
         if len(first) < 3 or not all(re.fullmatch("[0-9]{1,18}", cell) for cell in first):
             return False
         return bool((np.diff([int(cell) for cell in first]) == 1).all())
@@ -89,9 +90,12 @@ class Column:
         seen = tuple({label_key(cell): cell for cell in self.sample}.values())
         if self.is_date or len(seen) > MOST_LABELS:
             return ()
-        return self.stack.labels(self.name).names if len(seen) == 1 and not self.is_number else seen
+        # One label may be all that is seen of a sorted or a lopsided column.
+        is_worth_reading = len(self.stack.names) <= FEW_COLUMNS or words.is_group(self.title)
+        is_open = len(seen) == 1 and not self.is_number and is_worth_reading
+        return self.stack.labels(self.name).names if is_open else seen
 
-    @cached_property
+    @property
     def labels(self) -> Labels | None:
         """Every row's label, when they are few."""
         labels = self.stack.labels(self.name) if self.seen_labels else None
@@ -117,6 +121,7 @@ class Columns(dict[str, Column]):
     def __init__(self, stack: Stack) -> None:
         super().__init__((name, Column(stack, name)) for name in stack.names)
         self.stack = stack
+        self.order_id = next((own for own in self.values() if words.identifies(own.title, words.ORDER)), None)
 
     def without(self, *taken: object) -> list[Column]:
         return [column for column in self.values() if column.name not in taken]
@@ -126,14 +131,13 @@ class Columns(dict[str, Column]):
         found = [column for column in self.without(*taken) if column.is_measure]
         return [column for column in found if not column.looks_like_id] or found
 
-    def order_id(self) -> Column | None:
-        return next((own for own in self.values() if words.identifies(own.title, words.ORDER)), None)
-
 
 def look_up(columns: Iterable[Column], choice: str | int) -> Column | None:
     """The column with this name, in any case, or else at this position from 1."""
     columns = list(columns)
     if isinstance(choice, str):
+        if exact := [column for column in columns if column.name == choice]:
+            return exact[0]
         for spelled in (lambda own: own.name, lambda own: own.title, lambda own: EVENTS_PREFIX + own.title):
             if found := [column for column in columns if key(spelled(column)) == key(choice)]:
                 return found[0]

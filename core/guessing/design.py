@@ -176,7 +176,7 @@ def _with_join(tables: Tables, design: Design) -> Design:
 def _with_dates(tables: Tables, design: Design, free: list[Column]) -> Design:
     """Events, also those of a left join, are dated by a column of their own."""
     date, event_date = design.date, design.event_date
-    order = tables.main.order_id()
+    order = tables.main.order_id
     if tables.events:
         of_events = tables.events.without(design.events_unit)
     elif order and is_given(design.unit) and (idle := order.stack.is_blank(order.name)).any():

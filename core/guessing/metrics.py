@@ -104,7 +104,9 @@ def _located(offers: Offers, metric: Metric, others: Sequence[Metric] = ()) -> M
         return _overlaid(headline(offers, metric, others), metric)
     if tables.value and key(str(choice)) == key(tables.value):
         return replace(metric, column=None)
-    of_events = None if metric.is_settled else look_up(tables.columns, f"{EVENTS_PREFIX}{choice}")
+    of_events = (
+        None if metric.is_settled else look_up((tables.events or {}).values(), f"{EVENTS_PREFIX}{choice}")
+    )
     if column := of_events or look_up(tables.columns, choice):
         if offers.in_rows(column) and not offers.label(metric) and not metric.is_settled:
             return _overlaid(one_of_rows(offers, column), metric)
@@ -202,7 +204,7 @@ def guess_rows(offers: Offers, primary: Metric, has_repeat_users: bool) -> RowKi
     column = find_optional(tables.columns, primary.column or tables.value or NO_COLUMN)
     if tables.events or (column and offers.is_left_joined(column)):
         return "users"
-    if offers.has_visitors or (tables.main.order_id() and not offers.actions):
+    if offers.has_visitors or (tables.main.order_id and not offers.actions):
         return "orders"
     if counts := shape.column("count") or find_optional(tables.columns, None if unit else primary.out_of):
         return "users" if words.mentions(counts.title, words.PEOPLE | {"user"}) else None

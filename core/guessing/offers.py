@@ -73,7 +73,7 @@ class Offers:
 
     def is_left_joined(self, column: Column) -> bool:
         """Whether users without an order have a row, with no amount in this column."""
-        order = self.shape.tables.main.order_id()
+        order = self.shape.tables.main.order_id
         if order is None or column.stack is not order.stack or not is_given(self.shape.design.unit):
             return False
         idle = order.stack.ids(order.name).is_null().to_numpy()
@@ -156,7 +156,7 @@ class Offers:
         thing = label or (_plain_title(column) if column else "events")
         is_amount = column is not None and self.is_amount(column)
         if column is None or label:
-            is_sale = not label and bool(self.outcomes.order_id() or self.has_visitors)
+            is_sale = not label and bool(self.outcomes.order_id or self.has_visitors)
         else:
             is_sale = is_amount and words.is_takings(column.title) and not self.actions
         if metric.denominator and not (self.trials and metric.denominator == self.trials.name):

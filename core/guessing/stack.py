@@ -19,6 +19,7 @@ from .words import natural_order
 
 Moments = NDArray[np.datetime64]
 KEPT_NUMBERS = 2  # columns; a metric reads its own several times, and then has its sample
+KEPT_LABELS = 8
 FIRST_ROWS = 50
 
 
@@ -126,7 +127,7 @@ class Stack:
         return self._each(name, lambda table, own: table.is_blank(own), True)
 
     def labels(self, name: str) -> Labels:
-        if name not in self._labels:
+        if (found := self._labels.get(name)) is None:
             read = [table.labels(own) for table, own in self._having(name)]
             spellings = [own.dictionary.to_pylist() for own in read]
             shown = {label_key(text): text for texts in reversed(spellings) for text in texts}
@@ -139,8 +140,9 @@ class Stack:
                 for own, texts in zip(read, spellings, strict=True)
             )
             names = tuple(shown[own] for own in places)
-            self._labels[name] = Labels(names, self._gathered(name, recoded, kind(-1)))
-        return self._labels[name]
+            found = Labels(names, self._gathered(name, recoded, kind(-1)))
+            self._labels = dict([*self._labels.items(), (name, found)][-KEPT_LABELS:])
+        return found
 
     def ids(self, name: str) -> pa.ChunkedArray:
         read = one_id_type([table.ids(own) for table, own in self._having(name)])
@@ -164,6 +166,13 @@ class Stack:
         if len(taken) == 1:
             return taken[0]
         return pa.concat_arrays(taken).take(np.argsort(np.argsort(part_of, kind="stable")))
+
+    def codes(self, name: str, rows: Ints) -> Ints:
+        """Equal for the cells at these positions that are written alike, and -1 for blanks."""
+        if len(self.parts) == 1:
+            return self.parts[0].table.codes(self.parts[0].columns[name], rows).astype(np.int64)
+        codes = self.text(name, rows).dictionary_encode("encode").indices.to_numpy()
+        return np.where(self.is_blank(name)[rows], np.int64(-1), codes)
 
     def sample(self, name: str) -> Counter[str]:
         return sum((profile.sample for profile in self.profiles(name)), Counter())

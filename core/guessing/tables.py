@@ -39,6 +39,8 @@ class Tables:
         return "events" if self.events else "visitors" if self.visitors else "none"
 
     def find(self, choice: str | int) -> Column:
+        if isinstance(choice, str) and choice in self.main:
+            return self.main[choice]
         return find(self.columns, choice)
 
     def is_event(self, column: Column) -> bool:
@@ -201,7 +203,7 @@ def _has_groups(columns: Columns, design: Design) -> bool:
 
 def headcount(columns: Columns) -> Column | None:
     """The column of visitors, in a table of totals."""
-    if any(words.is_user(name) for name in columns) or columns.order_id():
+    if any(words.is_user(name) for name in columns) or columns.order_id:
         return None
     found = [own for own in columns.values() if own.is_whole and words.is_count(own.title)]
     return min(found, key=lambda own: not words.mentions(own.title, words.PEOPLE), default=None)
@@ -225,7 +227,7 @@ def user_columns(users: Columns, events: Columns, design: Design) -> tuple[Colum
     named = [(a, b) for a, b in pairs if words.is_user(b.title)]
     for found in (
         [pair for pair in alike if pair in named],
-        [(a, b) for a, b in named if words.is_user(a.title) or words.words(a.title) == ["id"]],
+        [(a, b) for a, b in named if words.is_user(a.title) or words.words(a.title) == ("id",)],
         alike,
     ):
         if len(found) == 1:

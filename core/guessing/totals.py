@@ -20,18 +20,17 @@ def is_one_row_each(columns: Sequence[Column], group_codes: Ints) -> bool:
     rows = np.flatnonzero(group_codes >= 0)
     keys = group_codes[rows].astype(np.int64)
     for column in columns:
-        codes = column.stack.text(column.name, rows).dictionary_encode("encode").indices.to_numpy()
-        keys = np.unique(keys * len(rows) + codes, return_inverse=True)[1]
+        keys = np.unique(keys * 2**32 + column.stack.codes(column.name, rows), return_inverse=True)[1]
     return len(np.unique(keys)) == len(rows)
 
 
 def is_summary(columns: Columns, group: str | None, group_codes: Ints) -> bool:
     """Whether there is a row for each group, or for each group and day or segment."""
-    if columns.stack.size > MOST_ROWS or any(map(words.is_user, columns)) or columns.order_id():
+    if columns.stack.size > MOST_ROWS or any(map(words.is_user, columns)) or columns.order_id:
         return False
     keys = [own for own in columns.without(group) if not own.is_measure and not words.is_id(own.title)]
     dates = [own for own in keys if own.is_date and not any(map(_has_time, own.sample))]
-    labels = [own for own in keys if 0 < 2 * len(own.seen_labels) <= columns.stack.size]
+    labels = [own for own in keys if 2 < 2 * len(own.seen_labels) <= columns.stack.size]
     return is_one_row_each(dates + labels, group_codes)
 
 
@@ -46,7 +45,7 @@ def guess_count(
     numbers = [own for own in columns.without(group) if own.is_measure]
     counts = [own for own in numbers if own.name not in taken and own.is_whole and words.is_count(own.title)]
     counts = [own for own in counts if not words.mentions(own.title, "sessions trials")]
-    if not counts or len(numbers) < 2 or any(map(words.is_user, columns)) or columns.order_id():
+    if not counts or len(numbers) < 2 or any(map(words.is_user, columns)) or columns.order_id:
         return None
     if is_summary(columns, group, group_codes):
         return None

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ..arrays import Ints
 from ..errors import InputError, Question
@@ -68,11 +67,9 @@ def _sampled(column: Column, group_codes: Ints) -> tuple[Ints, Ints]:
     """A code for each sampled value, and its row's group."""
     size = len(group_codes)
     rows = np.sort(np.random.default_rng(0).choice(size, min(size, SAMPLED_ROWS), replace=False))
-    text = column.stack.text(column.name, rows)
-    known = (group_codes[rows] >= 0) & pc.not_equal(text, "").fill_null(False).to_numpy(zero_copy_only=False)
-    return text.filter(known).dictionary_encode().indices.to_numpy().astype(np.int64), group_codes[rows][
-        known
-    ]
+    codes, groups = column.stack.codes(column.name, rows), group_codes[rows]
+    known = (codes >= 0) & (groups >= 0)
+    return np.unique(codes[known], return_inverse=True)[1], groups[known]
 
 
 def _is_unique(column: Column, group_codes: Ints) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from ..experiment import Experiment
 from ..metrics import Better
@@ -53,7 +54,8 @@ BAD = vocabulary("latency errors crashes churn churned refunds")
 NEUTRAL = vocabulary("per user visitor total sum gross net mean average avg rate usd eur gbp ms day d")
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     """Split "visitorId", "visitor_id" and "visitorid" alike. Accents on Latin letters go."""
     plain = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", name))
     spaced = unicodedata.normalize("NFKC", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain)).casefold()
@@ -61,7 +63,7 @@ def words(name: str) -> list[str]:
     for word in re.findall(r"[^\W_]+", spaced):
         is_glued = word.endswith("id") and word[:-2] in USER | ORDER | {"session", "event", "store", "device"}
         found += [word[:-2], "id"] if is_glued else [word]
-    return found
+    return tuple(found)
 
 
 def mentions(name: str, known: frozenset[str] | str) -> bool:
@@ -90,7 +92,7 @@ def identifies(name: str, things: frozenset[str]) -> bool:
 
 
 def is_user(name: str) -> bool:
-    return identifies(name, USER) or words(name) == ["uid"]
+    return identifies(name, USER) or words(name) == ("uid",)
 
 
 def is_date(name: str) -> bool:

@@ -57,7 +57,7 @@ def assess(
         )
     unit, amounts = shape.column("unit"), any(own.is_money for own in shape.tables.main.values())
     notices: list[Notice] = []
-    are_buyers = rows_are == "orders" and bool(unit or shape.tables.main.order_id()) and not users.are_users
+    are_buyers = rows_are == "orders" and bool(unit or shape.tables.main.order_id) and not users.are_users
     split_status: Status = "not_checked"
     steadiness: Status = "not_checked"
     if len(cohort.names) > 1:

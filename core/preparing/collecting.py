@@ -31,10 +31,6 @@ def positions(chosen: Flags) -> Ints:
     return np.flatnonzero(chosen).astype(np.int32)
 
 
-def dense_codes(values: Any) -> Ints:
+def dense_codes(values: Ints) -> Ints:
     """Codes from 0 in order of first appearance, so that no result depends on how ids are spelled."""
-    return (
-        (pa.array(values) if isinstance(values, np.ndarray) else values)
-        .dictionary_encode("encode")
-        .indices.to_numpy()
-    )
+    return pa.array(values).dictionary_encode().indices.to_numpy()

@@ -59,13 +59,12 @@ def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
         with suppress(InputError):
             left = left[_may_repeat(rows.owners_of(left), rows.stack.numbers(column.name).values[left])]
     keys = rows.owners_of(left)
-    for column in others:
+    for column in filter(lambda own: own.sample, others):
         is_repeated = np.bincount(keys)[keys] > 1
         left, keys = left[is_repeated], keys[is_repeated]
         if not len(left):
             return left
-        cells = dense_codes(rows.stack.text(column.name, left))
-        keys = dense_codes(keys.astype(np.int64) * len(left) + cells)
+        keys = dense_codes(keys.astype(np.int64) * 2**32 + rows.stack.codes(column.name, left))
     return np.delete(left, np.unique(keys, return_index=True)[1])
 
 

@@ -87,9 +87,9 @@ def _each(
     if first.rows.stack is not cohort.main.stack:
         return "order" if is_money else "event"
     if rows_are == "users":
-        is_of_orders = cohort.shape.tables.main.order_id() and is_money
+        is_of_orders = cohort.shape.tables.main.order_id and is_money
         return "order" if is_of_orders else None if has_units else "user"
-    has_ids = is_given(cohort.design.unit) or cohort.shape.tables.main.order_id() or cohort.visitors
+    has_ids = is_given(cohort.design.unit) or cohort.shape.tables.main.order_id or cohort.visitors
     return "day" if rows_are == "days" else "order" if rows_are == "orders" and has_ids else None
 
 
