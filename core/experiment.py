@@ -107,7 +107,7 @@ class Group:
         """How many users, or buckets of users, can be told apart."""
         return self.size if self.units is None else int(np.count_nonzero(np.bincount(self.units)))
 
-    def subset(self, chosen: Flags | Ints, name: str | None = None) -> Group:
+    def subset(self, chosen: Flags | Ints | slice, name: str | None = None) -> Group:
         """The group made of the chosen values alone."""
         arrays = {
             field: array[chosen]

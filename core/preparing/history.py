@@ -1,6 +1,6 @@
 """A metric as it was known at the end of each day."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -54,17 +54,24 @@ def as_of(
         or lacks_daily_visitors
     ):
         return
+    daily: Iterator[Sequence[Group]]
     if prepared.is_per_user:
         daily = _per_user(cohort, metric, prepared, days[:-1])
     else:
-        dated = [_known_on(cohort, prepared.rows)[group.rows] for group in whole.groups]
-        daily = (
-            [g.subset(own <= day) for g, own in zip(whole.groups, dated, strict=True)] for day in days[:-1]
-        )
+        dated = _known_on(cohort, prepared.rows)
+        daily = zip(*(_growing(group, dated[group.rows], days[:-1]) for group in whole.groups), strict=True)
     for day, groups in zip(days[:-1], daily, strict=True):
         if all(len(group.values) for group in groups):
             yield day.item(), replace(whole, groups=tuple(groups))
     yield days[-1].item(), whole
+
+
+def _growing(group: Group, dated: Moments, days: Moments) -> Iterator[Group]:
+    """The group's rows up to each day. Once they are in order, each day is a slice and copies nothing."""
+    places = days.searchsorted(dated).astype(np.min_scalar_type(len(days)))  # small integers sort fastest
+    in_order = group.subset(np.argsort(places, kind="stable"))
+    for end in np.bincount(places, minlength=len(days)).cumsum()[: len(days)]:
+        yield in_order.subset(slice(end))
 
 
 def _known_on(cohort: Cohort, rows: Rows) -> Moments:
@@ -105,11 +112,11 @@ def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments)
     groups = list(prepared.experiment.groups)
     if prepared.is_padded:
         groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]
-    joined = [days_of(cohort.members.joined[group.rows]) for group in groups]
-    for day, (sums, counts), *denominators in zip(days, *running, strict=True):
+    joined = zip(*(_growing(g, days_of(cohort.members.joined[g.rows]), days) for g in groups), strict=True)
+    for day, assigned, (sums, counts), *denominators in zip(days, joined, *running, strict=True):
         known = []
-        for place, group in enumerate(groups):
-            group = group.subset((joined[place] <= day) & (everyone | (counts[group.rows] > 0)))
+        for place, group in enumerate(assigned):
+            group = group if everyone else group.subset(counts[group.rows] > 0)
             group = replace(group, values=sums[group.rows])
             if denominators:
                 group = replace(group, denominators=denominators[0][0][group.rows])

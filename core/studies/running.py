@@ -28,7 +28,8 @@ PLANNED_Z = 3.0  # the mean z at the plan's end, for the lift that a watched tes
 HOPELESS = 0.1
 FURTHEST_END = 3650  # days
 FEWEST_USERS = 10  # in each group, for a day to be drawn
-MOST_POINTS = 30
+FEWEST_POINTS, MOST_POINTS = 8, 30
+MOST_WORK = 30_000_000  # rows times points, as each point sorts its rows
 
 Point = tuple[float | None, float | None, float | None]  # a value, and its band's ends
 
@@ -133,7 +134,6 @@ def course(
     analysis: Analysis,
     recipe: Recipe | None,
     days: Sequence[date],
-    most_points: int = MOST_POINTS,
 ) -> Course | None:
     """Without a recipe, each day takes the one suggested on that day. None with fewer than two points."""
     if len(days) < 2:
@@ -145,9 +145,10 @@ def course(
     for variant, effect in enumerate(headlines, 1):
         error = Noise.of(analysis.treated, variant, settings.quantile).error
         scales[variant] = effect.error / error if error else 1.0
-    measured = users_in(analysis.experiment.groups)
-    users_per_measured = (settings.users_so_far or measured) / measured
-    wanted = {days[round(place)] for place in np.linspace(0, len(days) - 1, min(most_points, len(days)))}
+    # Users without a value are taken to arrive in step with the others.
+    users = settings.users_so_far or users_in(analysis.experiment.groups)
+    users_per_measured = users / _measured(analysis.experiment)
+    wanted = _days_to_draw(days, sum(len(group.values) for group in analysis.experiment.groups))
 
     points: dict[date, list[Point]] = {}
     for day, known in as_of:
@@ -160,7 +161,7 @@ def course(
             estimate = Estimate.of(known, recipe or suggest(known).recipe, settings, covariates)
         except InputError:  # the recipe leaves too little of so few values
             continue
-        z = _threshold(settings, users_in(known.groups) * users_per_measured)
+        z = _threshold(settings, _measured(known) * users_per_measured)
         points[day] = [
             _point(estimate, variant, settings.quantile, scale, z, relative)
             for variant, scale in scales.items()
@@ -177,6 +178,15 @@ def course(
     return Course(
         days[0], tuple((day - days[0]).days for day in points), tracks, relative, settings.is_watched
     )
+
+
+def _days_to_draw(days: Sequence[date], rows: int) -> set[date]:
+    count = min(max(MOST_WORK // rows, FEWEST_POINTS), MOST_POINTS, len(days))
+    return {days[round(place)] for place in np.linspace(0, len(days) - 1, count)}
+
+
+def _measured(experiment: Experiment) -> int:
+    return sum(group.unit_count for group in experiment.groups)
 
 
 def _threshold(settings: Settings, users: float) -> float:

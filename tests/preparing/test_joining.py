@@ -73,7 +73,10 @@ def test_each_day_knows_only_its_past(seed):
     dataset = read(users, events=events)
     expected = {day: merged(users, events, until=day) for day in dataset.days}
     for place, metric in enumerate(dataset.spec.metrics):
-        found = {day: {g.name: g.values.tolist() for g in own.groups} for day, own in dataset.as_of(metric)}
+        found = {
+            day: {g.name: g.values[g.rows.argsort()].tolist() for g in own.groups}
+            for day, own in dataset.as_of(metric)
+        }
         assert found == {day: own[place] for day, own in expected.items() if len(own[place]) == 3}
         assert len(found) > 10
 

@@ -128,6 +128,17 @@ def test_a_long_test_is_thinned_and_days_with_a_few_users_are_passed_over(random
     assert course_of(history(random.normal(10, 1, (2, 500)), 1), Settings(resamples=500)) is None
 
 
+def test_users_without_a_value_count_towards_the_plan_on_every_day(random):
+    known = history(random.normal(10, 1, (2, 2000)), 4)
+    whole = known[-1][1]
+    gappy = replace(whole, groups=tuple(replace(group, missing=2000) for group in whole.groups))
+    full, half = (
+        course_of(each, Settings(resamples=500, planned_users=planned)).tracks[0]
+        for each, planned in ((known, 4000), ([*known[:-1], (DAYS[3], gappy)], 8000))
+    )
+    assert half == full
+
+
 def test_a_control_of_zero_is_drawn_as_differences(random):
     values = np.array([np.zeros(400), random.random(400) < 0.2])
     found = course_of(history(values, 4), Settings(resamples=500))
