@@ -23,10 +23,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from core.data.samples import EXAMPLES, load_example
 
 from core import InputError, build_report, from_link, to_html, to_json, to_link, to_text
 from core.data.loading import load
-from core.data.samples import EXAMPLES, load_example
 from core.importing import Upload, read_table
 from core.reading import Reading
 from core.saved import from_toml, to_toml

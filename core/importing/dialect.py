@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from itertools import takewhile
 
 from ..errors import InputError, Question
 from ..formats import quoted
@@ -88,11 +89,15 @@ def _separator_of_numbers(lines: list[str], is_tabbed: bool) -> str | Question |
     if not split or any(re.fullmatch('"[^"]*,[^"]*"', line) for line in lines[first:]):
         # Only a program that parts cells by commas puts quotes around them.
         return "," if split else NO_SEPARATOR
-    are_pairs = len(split) == len(numbers) and all(re.fullmatch("-?[0-9]+,[0-9.]+", line) for line in split)
+    # Two columns have a pair on each line, until the second column ends.
+    pairs = list(takewhile(lambda line: re.fullmatch("-?[0-9]*,[0-9.]*", line), numbers))
+    are_pairs = pairs == split and (len(pairs) == len(numbers) or 2 <= len(pairs) <= len(numbers) - 2)
     names_two = first > 0 and re.search(r",(?!\s)", re.sub(QUOTED, "x", lines[first - 1]))
-    if names_two and not is_tabbed and len(split) == len(numbers):
+    if names_two and are_pairs and not is_tabbed:
         return ","
-    is_open = (names_two and are_pairs) if is_tabbed else (names_two or (are_pairs and not first))
+    is_open = (
+        (names_two and pairs == numbers) if is_tabbed else (names_two or (pairs == numbers and not first))
+    )
     if not is_open:
         return NO_SEPARATOR
     return Question(

@@ -33,7 +33,7 @@ class Grid:
 
     @classmethod
     def of_text(cls, columns: list[pa.Array], lines: range | Ints, **details: Any) -> "Grid":
-        reach = np.zeros(len(lines), np.int16)
+        reach = np.zeros(len(lines), np.min_scalar_type(len(columns)))
         for place, column in reversed(list(enumerate(columns))):
             own = reach[: len(column)]
             if not own.all():

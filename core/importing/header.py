@@ -10,6 +10,7 @@ from . import names, spellings
 Row = tuple[str, ...]
 
 TITLE_ROWS = 60
+HEADER_ROWS = 3
 UNIT = r"%|ms|s|sec|min|[(\[][^0-9]{1,12}[)\]]"
 RULE = r"[-=+:_]{3,}|```[a-z]*"  # the lines that database clients and Markdown draw
 FIGURE = r"(?<![\w.])[0-9]{1,3}\b|[0-9][.,][0-9]"
@@ -44,8 +45,10 @@ class Body:
         self.valued = {
             p for p, column in enumerate(some) if sum(map(is_value, column)) > sum(map(is_word, column))
         }
-        self._copies = Counter(valued_rows)
-        self._uses = Counter(label for row in valued_rows for label in self._labels(row))
+        # The rows of a deep header may repeat a name, which makes it no label.
+        labelled = [row for at, row in enumerate(rows) if at >= HEADER_ROWS or any(map(is_value, row))]
+        self._copies = Counter(labelled)
+        self._uses = Counter(label for row in labelled for label in self._labels(row))
         self.has_labels = max(self._uses.values(), default=0) > 2
 
     def _labels(self, row: Row) -> list[tuple[int, str]]:
@@ -141,7 +144,7 @@ def _levels(rows: Sequence[Row], header: int, body: Body) -> range:
         return has_words and any(row[1:]) and not (row[0].startswith("#") or body.shares_a_label(row))
 
     top, end = header, header + 1
-    while top > max(header - 2, 0) and is_level(rows[top - 1]):
+    while top > max(header + 1 - HEADER_ROWS, 0) and is_level(rows[top - 1]):
         top -= 1
     # Two cells are likelier a title, such as "Report, Checkout test", unless the row below echoes them.
     echoes = any(
@@ -150,7 +153,7 @@ def _levels(rows: Sequence[Row], header: int, body: Body) -> range:
     )
     order = range(top, end) if body.width > 2 or echoes else [header]
     complete = [at for at in order if body.fullness(rows[at]) == body.width and not _has_repeats(rows[at])]
-    for row in rows[end : end + 2]:
+    for row in rows[end : header + HEADER_ROWS]:
         names_the_rest = not complete and any(row) and (is_level(row) or not any(row[1:]))
         if not (_is_units(row) or (names_the_rest and _adds_names(row, rows[end - 1], body))):
             break

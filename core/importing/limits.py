@@ -18,7 +18,7 @@ SMALLER = "Export only the rows and columns you need, or a frequency table (grou
 
 
 class TooLarge(InputError):
-    """The data would take more memory than is available."""
+    """The data is too large to be held in memory."""
 
 
 @dataclass
@@ -60,16 +60,16 @@ class Budget:
 
     def check_table(self, rows: int, columns: int, size: int) -> None:
         """For a table that will take `size` bytes, and then be analysed."""
-        check_count(rows, ROWS, "rows")
+        check_count(rows, ROWS, "rows", TooLarge)
         check_count(columns, COLUMNS, "columns")
         self.check(size + (self.rows + rows) * ANALYSIS_BYTES_PER_ROW)
 
 
-def check_count(count: int, limit: int, what: str) -> None:
+def check_count(count: int, limit: int, what: str, error: type[InputError] = InputError) -> None:
     if count > limit:
-        raise InputError(f"It has more than {limit:,} {what}, which is the limit. {SMALLER}")
+        raise error(f"It has more than {limit:,} {what}, which is the limit. {SMALLER}")
 
 
 def check_size(size: int, state: str = "") -> None:
     if size > FILE_BYTES:
-        raise InputError(f"It is over the limit of {FILE_BYTES // MEGABYTE} MB{state}. {SMALLER}")
+        raise TooLarge(f"It is over the limit of {FILE_BYTES // MEGABYTE} MB{state}. {SMALLER}")

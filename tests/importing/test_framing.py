@@ -47,6 +47,15 @@ def test_spaces_as_separator_and_as_padding():
     assert groups(table('group, v\n"A", "1,200.5"\n"B", "950"\n')) == {"A": [1200.5], "B": [950]}
 
 
+def test_a_second_column_may_end_early():
+    assert numbers(table("test,control\n1,7\n2,9\n5\n4")) == [7, 9, None, None]
+
+
+def test_one_number_among_words_does_not_move_the_header():
+    found = table("arm,search\n" + "A,red\nA,blue\nB,shoes\nA,hat\n" * 3 + "B,404\n")
+    assert (found.names, found.size) == (("arm", "search"), 13)
+
+
 def test_no_header():
     assert (table(BODY).has_header, groups(table(BODY))) == (False, EXPECTED)
     assert numbers(table("10.5\n20.1\n30.7")) == [10.5, 20.1, 30.7]
