@@ -9,7 +9,6 @@ from core.present.exploration import Exploration
 from core.report.summary import VIEWS
 from ui import controls, flagged, method, obstacles, page, show, state
 from ui.data import filters
-from ui.text import measured
 
 loaded = page.begin("Outliers")
 
@@ -47,11 +46,7 @@ with main, show.refusals():
         if recipe == suggestion.recipe
         else f"Your method is “{recipes.name(recipe)}”. {recipes.details(recipe)}"
     )
-    lead.html(
-        blocks.paragraph(f"{measured(experiment)}: {seen.sentence}", "lead")
-        + blocks.paragraph(why)
-        + blocks.notices(seen.notices)
-    )
+    lead.html(blocks.paragraph(seen.sentence, "lead") + blocks.paragraph(why) + blocks.notices(seen.notices))
 
     pictures, table = controls.tabs("outliers section", ["Before and after", "Flagged rows"])
     if pictures.open:

@@ -6,7 +6,7 @@ from core import InputError
 from core.data import Dataset, Question
 
 from . import navigation, obstacles, show, state
-from .text import literal
+from .text import literal, measured
 
 
 def begin(title: str) -> Dataset:
@@ -16,7 +16,8 @@ def begin(title: str) -> Dataset:
     loaded = require_data()
     source = f"the made-up example “{loaded.title}”" if loaded.example else loaded.title
     under = {"kept": ", with your earlier analysis", "saved": ", with your saved analysis"}
-    show.sentence(f"From {source}{under.get(state.work().origin, '')}", "small")
+    what = "From" if loaded.spec.metrics[1:] else f"{measured(loaded.experiment)}, from"
+    show.sentence(f"{what} {source}{under.get(state.work().origin, '')}", "small")
     return loaded
 
 

@@ -104,8 +104,8 @@ def test_an_upload_past_the_budget_is_refused_and_the_visitor_carries_on(visit, 
     (packed := tmp_path / "packed.csv.gz").write_bytes(
         gzip.compress(b"group,v\n" + b"A,1\nB,2\n" * 5_000_000)
     )
-    (plain := tmp_path / "plain.csv").write_bytes(b"group,v\n" + b"A,1\nB,2\n" * 5_000_000)
-    with harness.serve(TRIMTAB_MEMORY_MB="370") as server:
+    (plain := tmp_path / "plain.csv").write_bytes(b"group,v\n" + b"A,1\nB,2\n" * 3_500_000)
+    with harness.serve(TRIMTAB_MEMORY_MB="340") as server:
         analyst = visit(server.url)
         for path, cause in ((packed, "MB is available"), (plain, "too little memory")):
             analyst.drop(path)

@@ -65,6 +65,8 @@ def uploader(label: str, name: str, accept: Callable[[list[Upload]], object]) ->
 def _files() -> None:
     uploader("One table, or users and their orders together", "data", loading.open_uploads)
     st.caption(f"{FORMATS} A saved analysis (.toml) goes here too. Your data is kept for this visit only.")
+    if memory.largest_upload() < st.get_option("server.maxUploadSize"):
+        st.caption("For a larger file, export fewer columns, or run Trimtab on your own computer.")
 
 
 def _file_per_group() -> None:
