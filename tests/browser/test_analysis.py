@@ -78,8 +78,6 @@ def test_public_pairs_of_files(visit, server, public_data):
     analyst.go("Data")
     analyst.drop(public_data / "practicum_orders.csv", public_data / "practicum_visitors.csv")
     analyst.wait_for_file("practicum_orders.csv")
-    analyst.page.get_by_text("Keep the 58 users").click()
-    analyst.settle()
     found = result(analyst)
     assert found["revenue per user"] == near(18736, 18916, 218.018947, 312.3155)
     assert found["orders per user"][2:] == near(0.029729, 0.033834)
