@@ -1,5 +1,6 @@
 """Databases, through Ibis."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ibis
@@ -15,8 +16,10 @@ NAMES = {"postgres": "PostgreSQL", "duckdb": "DuckDB", "bigquery": "BigQuery", "
 
 
 class Ibis(Engine):
-    def __init__(self, backend: Any, kind: str) -> None:
+    def __init__(self, backend: Any, kind: str, connect: Callable[[], Any] | None = None) -> None:
+        """`connect` opens another connection, where that is ours to do."""
         super().__init__()
+        self._connect = connect
         self.backend, self.kind, self.name = backend, kind, NAMES.get(kind, kind.capitalize())
         self.passwords = passwords.among(getattr(backend, "_con_kwargs", {}))
 
@@ -36,6 +39,8 @@ class Ibis(Engine):
         if kind.is_floating() or kind.is_decimal():
             number = column.cast("float64")
             return number.isnan().ifelse(ibis.null("float64"), number)
+        if kind.is_interval() and self.kind in ("postgres", "duckdb"):
+            return _date_part("epoch", column)
         if kind.is_timestamp():
             return column.cast("timestamp")  # Ibis sets the session's zone to UTC
         return column if kind.is_boolean() or kind.is_date() else column.cast("string")
@@ -56,6 +61,8 @@ class Ibis(Engine):
 class PostgreSQL(Ibis):
     def fetch(self, native: Any) -> pa.Table:
         """Ibis reads through a cursor, which PostgreSQL never runs in parallel."""
+        if self._connect and self.backend.con.closed:
+            self.backend.con = self._connect().con
         if native.op().find(operations.InMemoryTable):
             return super().fetch(native)
         with self.backend.begin() as cursor:
@@ -81,12 +88,21 @@ def _farm_fingerprint(text: str) -> int:  # type: ignore[empty-body]
     """BigQuery's own hash."""
 
 
+@ibis.udf.scalar.builtin(name="date_part")
+def _date_part(part: str, span) -> float:  # type: ignore[empty-body, no-untyped-def]
+    """Ibis has no length of an interval. With no type, it takes one of any unit."""
+
+
 def engine_of(table: Any) -> Ibis:
     try:
         backend = ibis.get_backend(table)
     except IbisError:
         raise InputError("The Ibis table must belong to exactly one connection.") from None
-    return (PostgreSQL if backend.name == "postgres" else Ibis)(backend, backend.name)
+    return engine_on(backend)
+
+
+def engine_on(backend: Any, connect: Callable[[], Any] | None = None) -> Ibis:
+    return (PostgreSQL if backend.name == "postgres" else Ibis)(backend, backend.name, connect)
 
 
 def name_of(table: Any) -> str:

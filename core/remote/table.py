@@ -10,10 +10,13 @@ import narwhals as nw
 import pyarrow as pa
 
 from ..errors import InputError
+from ..importing import Table, from_frame
 from ..importing.names import unique
+from ..reading import Reading
 from .engine import Engine, key_at
 
 Frame = nw.LazyFrame[Any]
+GLIMPSE_ROWS = 100
 
 
 class RemoteTable:
@@ -23,6 +26,8 @@ class RemoteTable:
     Datetime without a zone. Lists and other nested columns are left out.
     """
 
+    example = None
+
     def __init__(
         self,
         engine: Engine,
@@ -30,7 +35,7 @@ class RemoteTable:
         title: str,
         *,
         parts: Sequence[str] = (),
-        faults: Mapping[str, str] | None = None,
+        faults: Mapping[str, InputError] | None = None,
         spread: Callable[[int], Any] | None = None,
     ) -> None:
         """`faults` says why a column cannot be used. `spread` gives so many rows from all over `native`."""
@@ -52,6 +57,19 @@ class RemoteTable:
         return self.run(self.frame.select(rows=nw.len()))["rows"][0].as_py()
 
     @property
+    def files(self) -> tuple[str, ...]:
+        return (self.title,)
+
+    def tables(self, reading: Reading | None = None) -> tuple[Table, ...]:
+        """Its first rows, to show. Its columns have types, so a reading changes nothing."""
+        return self._glimpse
+
+    @cached_property
+    def _glimpse(self) -> tuple[Table, ...]:
+        rows = self.run(self.frame.head(GLIMPSE_ROWS)).rename_columns(list(self.names))
+        return from_frame(rows, self.title).tables()
+
+    @property
     def note(self) -> str:
         return f"{self.title} was summarised by {self.engine}, without loading its rows."
 
@@ -61,7 +79,7 @@ class RemoteTable:
     def check(self, name: str) -> None:
         """Call this for each column in use: a doubt about another blocks nothing."""
         if name in self._faults:
-            raise InputError(self._faults[name])
+            raise self._faults[name]
 
     def run(self, frame: Frame) -> pa.Table:
         with self.connection.asking(self.title):
@@ -103,3 +121,14 @@ def _without_decimals(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column.cast(pa.float64() if column.type.scale else pa.int64())
     except pa.ArrowInvalid:
         return column
+
+
+def check_is_typed(reading: Reading, title: str) -> None:
+    """Refuses a choice that only text could follow."""
+    for option, is_given in {
+        "--encoding": reading.encoding,
+        "--no-header": reading.header is False,
+        "--keep-lines": reading.keep_lines,
+    }.items():
+        if is_given:
+            raise InputError(f"{option} applies only to text files, and not to {title}.")

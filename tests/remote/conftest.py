@@ -1,8 +1,6 @@
 """Each `on_...` fixture is a function that stores an Arrow table in an engine and gives its own table."""
 
 import itertools
-import shutil
-from importlib.util import find_spec
 
 import duckdb
 import pytest
@@ -14,18 +12,14 @@ NUMBERS = itertools.count()
 
 @pytest.fixture(scope="session")
 def postgres():
-    engines.need(engines.postgres_programs() and find_spec("ibis") and find_spec("psycopg"), "PostgreSQL")
-    server = engines.Postgres()
-    yield server
-    server.remove()
+    with engines.postgres() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    engines.need(find_spec("pyspark") and shutil.which("java"), "Spark")
-    session = engines.start_spark("local[2]", tmp_path_factory.mktemp("spark"))
-    yield session
-    session.stop()
+    with engines.spark_cluster(tmp_path_factory.mktemp("spark")) as session:
+        yield session
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +34,7 @@ def on_duckdb():
     return store
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # some modules restart the server
 def on_postgres(postgres):
     import ibis
 
@@ -58,6 +52,6 @@ def on_spark(spark, tmp_path_factory):
     return lambda table: engines.to_spark(spark, table, tmp_path_factory.mktemp("table") / "parts")
 
 
-@pytest.fixture(scope="session", params=["duckdb", "postgres", "spark"])
+@pytest.fixture(scope="module", params=["duckdb", "postgres", "spark"])
 def on_engine(request):
     return request.getfixturevalue(f"on_{request.param}")

@@ -5,9 +5,12 @@ import secrets
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import quote
 
 import pyarrow as pa
 import pytest
@@ -15,6 +18,7 @@ from pyarrow import parquet
 
 LOOPBACK = "127.0.0.1"
 USER = "analyst"
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 
 
 def need(found, what):
@@ -26,6 +30,17 @@ def postgres_programs():
     """Debian keeps them off the PATH."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
     return found[-1] and Path(found[-1]).parent
+
+
+@contextmanager
+def postgres():
+    need(postgres_programs() and find_spec("ibis") and find_spec("psycopg"), "PostgreSQL")
+    server = Postgres()
+    try:
+        yield server
+    finally:
+        server.stop()
+        shutil.rmtree(server.folder)
 
 
 class Postgres:
@@ -56,13 +71,7 @@ class Postgres:
         if (self.folder / "data/postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-D", "data", "-m", "fast")
 
-    def remove(self):
-        self.stop()
-        shutil.rmtree(self.folder)
-
     def url(self, password=None):
-        from urllib.parse import quote
-
         return (
             f"postgresql://{USER}:{quote(password or self.password, safe='')}@{LOOPBACK}:{self.port}/postgres"
         )
@@ -99,35 +108,73 @@ def _postgres_type(kind):
     return (names | others).get(str(kind), "text")
 
 
-def start_spark(master, folder):
+@contextmanager
+def spark_cluster(folder):
+    """A driver and two executors, each a process of its own."""
+    need(find_spec("pyspark") and shutil.which("javac"), "Spark")
     import pyspark
+
+    jars = f"{Path(pyspark.__file__).parent}/jars/*"
+    subprocess.run(
+        ["javac", "-cp", jars, "-d", folder, Path(__file__).with_name("OwnExecutors.java")], check=True
+    )
+    (services := folder / "META-INF/services").mkdir(parents=True)
+    (services / "org.apache.spark.scheduler.ExternalClusterManager").write_text("OwnExecutors")
+    os.environ.update(SPARK_LOCAL_IP=LOOPBACK, SPARK_LOCAL_HOSTNAME=LOOPBACK)
+    with ExitStack() as started:
+        session = _spark_driver(folder)
+        for number in (1, 2):
+            executor = _spark_executor(session.sparkContext, jars, number, folder)
+            started.callback(executor.wait)
+            started.callback(executor.kill)
+        started.callback(session.stop)
+        deadline = time.monotonic() + 180
+        while len(session._jsc.sc().statusTracker().getExecutorInfos()) < 3:  # the driver is listed too
+            assert time.monotonic() < deadline, (folder / "executors.log").read_text()
+            time.sleep(0.2)
+        yield session
+
+
+def _spark_driver(folder):
+    from pyspark import SparkConf, SparkContext
     from pyspark.sql import SparkSession
 
-    os.environ.update(
-        SPARK_LOCAL_IP=LOOPBACK,
-        SPARK_LOCAL_HOSTNAME=LOOPBACK,
-        SPARK_HOME=str(Path(pyspark.__file__).parent),
-        SPARK_SCALA_VERSION="2.13",
-        PYSPARK_PYTHON=sys.executable,
-    )
-    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     settings = {
         "driver.host": LOOPBACK,
         "driver.bindAddress": LOOPBACK,
-        "driver.extraJavaOptions": quick_start,
-        "executor.extraJavaOptions": quick_start,
-        "executorEnv.SPARK_LOCAL_IP": LOOPBACK,
+        "driver.extraClassPath": str(folder),
+        "driver.extraJavaOptions": " ".join(QUICK_START),
         "ui.enabled": "false",
         "ui.showConsoleProgress": "false",
         "log.level": "OFF",
         "local.dir": str(folder),
+        "locality.wait": "0",
         "sql.warehouse.dir": str(folder / "warehouse"),
         "sql.shuffle.partitions": "2",
         "sql.codegen.wholeStage": "false",  # compiling takes longer than running, on so few rows
         "sql.session.timeZone": "America/Los_Angeles",
     }
-    builder = SparkSession.builder.master(master)
-    return builder.config(map={f"spark.{name}": value for name, value in settings.items()}).getOrCreate()
+    builder = SparkSession.builder.config(map={f"spark.{name}": value for name, value in settings.items()})
+    # Only the session may hear of this master: spark-submit refuses those that it does not know.
+    SparkContext._ensure_initialized(conf=SparkConf(False).setAll(builder._options.items()))
+    return builder.master("own-executors").getOrCreate()
+
+
+def _spark_executor(context, jars, number, folder):
+    options = {
+        "driver-url": f"spark://CoarseGrainedScheduler@{LOOPBACK}:{context.getConf().get('spark.driver.port')}",
+        "executor-id": number,
+        "bind-address": LOOPBACK,
+        "hostname": LOOPBACK,
+        "cores": 1,
+        "app-id": context.applicationId,
+    }
+    modules = context._jvm.org.apache.spark.launcher.JavaModuleOptions.defaultModuleOptions().split()
+    command = ["java", "-Xmx1g", *QUICK_START, *modules, "-cp", jars]
+    command += ["org.apache.spark.executor.CoarseGrainedExecutorBackend"]
+    command += [word for name, value in options.items() for word in (f"--{name}", str(value))]
+    with open(folder / "executors.log", "a") as log:
+        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
 
 
 def to_spark(spark, table, folder):

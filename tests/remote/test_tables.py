@@ -4,7 +4,9 @@ import math
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+import duckdb
 import narwhals as nw
+import psutil
 import pyarrow as pa
 import pytest
 
@@ -70,8 +72,19 @@ def test_a_failing_query_names_its_cause(on_engine):
 
 
 def test_tables_of_one_connection_can_be_joined(on_engine):
-    import duckdb
-
     one, other = (from_native(on_engine(pa.table({"value": [1, 2]}))) for _ in range(2))
     assert one.is_beside(other)
     assert not one.is_beside(from_native(duckdb.connect().sql("SELECT 1")))
+
+
+def test_both_spark_executors_work_and_only_on_loopback(spark, on_spark):
+    table = from_native(on_spark(pa.table({"value": range(1000)})))
+    assert table.run(table.kept(table.frame).select(nw.col("c0").sum()))["c0"].to_pylist() == [499_500]
+    executors = spark._jsc.sc().statusTracker().getExecutorInfos()
+    assert len(executors) == 3  # the driver is listed too
+    tasks = spark._jsc.sc().statusStore().executorList(True)
+    assert sum(tasks.apply(place).completedTasks() > 0 for place in range(3)) == 2
+    java = [own for own in psutil.Process().children(recursive=True) if own.name() == "java"]
+    listening = {own.laddr.ip for each in java for own in each.net_connections() if own.status == "LISTEN"}
+    assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+    assert spark.sparkContext.uiWebUrl is None
