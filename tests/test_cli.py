@@ -202,7 +202,6 @@ def test_a_saved_analysis_runs_again_and_other_options_adjust_it(run, weekly, tm
     assert adjusted["comparisons"][0]["decision"] == "ship"
 
 
-@pytest.mark.xfail(strict=False)
 def test_a_guardrail_is_never_guessed_to_be_the_primary_metric(run, tmp_path):
     users(widgets=5, load_ms=0).to_csv(tmp_path / "week.csv", index=False)
     document = run(

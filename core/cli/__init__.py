@@ -1,6 +1,7 @@
 """The command: `trimtab` once installed, `python -m core` in a clone."""
 
 import argparse
+import io
 import os
 import subprocess
 import sys
@@ -38,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"trimtab: {error}", file=sys.stderr)
         return 2
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a pipe on Windows lacks some signs
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows lacks some signs
     print(output)
     return 0
 
