@@ -9,7 +9,7 @@ from core.report.model import Report
 from core.report.worth import adds_up
 from core.studies.segments import FENCES
 
-from . import controls, show, state
+from . import controls, navigation, show, state
 from .text import literal
 
 
@@ -18,6 +18,9 @@ def open_questions(report: Report) -> None:
     if split := state.dataset().confirming_split:
         label = f"The split was planned as {'/'.join(f'{share:g}' for share in split)}"
         st.button(label, **controls.action("planned-split", partial(state.change_settings, split=split)))
+    if report.assignment.lacks_visitors:
+        st.page_link(navigation.page("data"), label="Add the visitors", icon=":material/group_add:")
+        return
     for place, metric in enumerate(report.metrics):
         if metric.role != "secondary" and not (metric.better or metric.problem):
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -20,5 +20,3 @@ def measured(experiment: Experiment) -> str:
     name, each = experiment.metric, experiment.denominator or experiment.each
     is_plain = experiment.is_rate or (each == "user" and not experiment.is_per_user)
     return name if not each or is_plain or " per " in name or each in name else f"{name} per {each}"
-
-

@@ -48,7 +48,10 @@ def judged(name: str, denominator: str | None) -> str:
 def measure(metric: MetricResult) -> str:
     """Such as "average revenue"."""
     if metric.kind == "rate":
-        return f"the {metric.name}" if metric.name.lower().endswith("rate") else f"the {metric.name} rate"
+        name = "conversion" if metric.name == "conversions" else metric.name
+        if name.startswith("users with "):
+            return f"the share of {name}"
+        return f"the {name}" if name.lower().endswith("rate") else f"the {name} rate"
     return full_name(metric) if metric.kind == "ratio" else f"{statistic(metric)} {full_name(metric)}"
 
 

@@ -17,7 +17,7 @@ from ..inference import stopping
 from ..inference.effect import Outcome, decide_together
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
-from ..metrics import Metric
+from ..metrics import Better, Metric
 from ..outliers.alternatives import sensible_recipes
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import Suggestion, suggest
@@ -156,11 +156,17 @@ class Assembler:
             name=str(metric.name),
             settings=replace(result.settings, split=self.dataset.spec.settings.split),
             role=metric.role or "primary",
-            better=metric.better or direction_of(self.dataset.experiment_of(metric)),
+            better=metric.better or self._evident_direction(metric),
             suggested_for=suggestion.reason if suggestion.recipe.label() == result.recipe.label() else None,
             outcomes=self._trusted(result.outcomes),
             notices=(*self.dataset.notices_of(metric), *result.notices),
         )
+
+    def _evident_direction(self, metric: Metric) -> Better | None:
+        """Among buyers alone, less for each may mean more in all."""
+        if self.dataset.assignment.lacks_visitors:
+            return None
+        return direction_of(self.dataset.experiment_of(metric))
 
     def _scored(self, metric: Metric) -> MetricResult:
         """One metric that cannot be measured leaves the others standing."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..analysis import Analysis
 from ..formats import group_label
 from ..inference.effect import Outcome
 from ..inference.settings import Settings
 from ..metrics import Better, Kind, Role
-from ..notices import Notice
+from ..notices import Gravity, Notice
 from ..outliers.recipe import RAW, Recipe
 from ..studies.methods import Agreement, Method
 from .summary import GroupFigures, Pictures
+
+ABOUT_WHAT_WAS_TREATED = ("outlier_rates", "large_share")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,7 @@ class MetricResult:
             groups=tuple(map(GroupFigures.of, analysis.treated.fits)),
             outcomes=tuple(comparison.outcome for comparison in analysis.comparisons),
             cut_shares=tuple(map(analysis.cut_share, range(1, len(experiment.groups)))),
-            notices=analysis.notices,
+            notices=tuple(_weighed(notice, analysis) for notice in analysis.notices),
         )
 
     @property
@@ -89,3 +91,13 @@ class MetricResult:
 
     def agreement(self, variant: int) -> Agreement:
         return Agreement.of(self.methods, variant, self.outcomes[variant].treated.direction)
+
+
+def _weighed(notice: Notice, analysis: Analysis) -> Notice:
+    """What the recipe did cannot change a decision that all values support just as clearly."""
+    is_settled = all(each.raw.direction == each.treated.direction != 0 for each in analysis.comparisons)
+    return (
+        replace(notice, gravity=Gravity.DETAIL)
+        if is_settled and notice.code in ABOUT_WHAT_WAS_TREATED
+        else notice
+    )

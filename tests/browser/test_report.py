@@ -85,9 +85,8 @@ def test_with_nothing_flagged_the_report_prints_on_two_pages(visit, tmp_path, we
     assert serious(reader.page, "main") == []
     pages = PdfReader(io.BytesIO(reader.page.pdf(format="A4"))).pages
     assert len(pages) <= 2
-    assert all(
-        words in pages[0].extract_text() for words in ("Ship it.", "load_ms", "clicks", "No clear harm")
-    )
+    first = " ".join(pages[0].extract_text().split())
+    assert all(words in first for words in ("Ship it.", "load_ms", "clicks", "No clear harm"))
 
 
 @pytest.mark.parametrize("width", [1366, 390])

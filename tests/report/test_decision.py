@@ -81,7 +81,7 @@ def test_buyers_alone_decide_nothing():
     )
     report = report_of(frame.iloc[:1500], "revenue")
     assert decided(report) == ("undecided", "buyers_only")
-    assert "revenue per order" in str(opening(report))
+    assert "test differs from control: average revenue per order" in str(opening(report))
 
 
 def test_a_harmed_guardrail_stops_a_winner_and_is_named_first():

@@ -183,7 +183,7 @@ def test_every_report_of_an_example_says_that_it_is_made_up():
 def test_only_what_should_change_the_decision_is_at_the_top(order_values):
     report = build_report(Experiment.of(*order_values), settings=QUICK)
     assert "small for data this skewed" in " ".join(health.remarks(report))
-    assert "skewed" not in " ".join(health.warnings(report))
+    assert health.warnings(report) == ()
 
 
 @pytest.mark.parametrize("example", ["order-value", "one-huge-order", "mostly-zero"])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...notices import Notice
-from . import data, methods, running  # noqa: F401 (each registers its sentences)
+from . import data, methods  # noqa: F401 (each registers its sentences)
 from .registry import SENTENCES, words
 
 

@@ -1,1 +1,0 @@
-"""Notices about a test that is still running."""
