@@ -13,7 +13,7 @@ from ..spec import ALLOWED, Spec
 
 if TYPE_CHECKING:
     from ..data.choices import Choices
-    from ..data.loading import Dataset
+    from ..data.dataset import Dataset
 
 COLUMNS = {
     "metric": 'the column to compare, or a metric that the data offers, such as "conversion"',

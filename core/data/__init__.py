@@ -4,8 +4,9 @@ from ..errors import Question
 from ..importing import Source, Upload, from_frame, read_files, read_table, release_memory
 from ..spec import LAYOUTS, NO_COLUMN
 from .choices import Choices, changed
+from .dataset import Dataset
 from .examples import EXAMPLES, load_example
-from .loading import Dataset, load
+from .loading import load
 from .typed import typed_counts
 
 __all__ = [

@@ -167,8 +167,6 @@ class Candidates:
     def filter_range(self, column: str) -> tuple[str, str]:
         """The lowest and highest value of a column of numbers or dates, as a filter spells them."""
         found = self.column(column)
-        if found.is_date:
-            days = found.stack.moments(found.name).astype("datetime64[D]")
-            return str(np.nanmin(days)), str(np.nanmax(days))
-        values = found.stack.numbers(found.name).values
-        return f"{np.fmin.reduce(values):.15g}", f"{np.fmax.reduce(values):.15g}"
+        ends = found.stack.ends(found.name, found.is_date)
+        low, high = (str(own.astype("datetime64[D]")) if found.is_date else f"{own:.15g}" for own in ends)
+        return low, high

@@ -14,7 +14,8 @@ from ..errors import InputError
 from ..formats import listing, quoted
 from ..importing import from_frame
 from .choices import Choices
-from .loading import Dataset, load
+from .dataset import Dataset
+from .loading import load
 
 Columns = dict[str, Any]
 

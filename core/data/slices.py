@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints
 from ..errors import InputError
+from ..experiment import Experiment
 from ..formats import quoted
 from ..guessing.columns import Column
 from ..guessing.stack import Moments
@@ -53,16 +54,29 @@ def _check_every_user_has_a_row(prepared: Prepared, what: str) -> None:
 def segments(cohort: Cohort, prepared: Prepared, column: Column) -> tuple[tuple[str, ...], Ints]:
     """Only the labels that the metric's values have."""
     _check_every_user_has_a_row(prepared, "Segments")
-    too_many = InputError(f"The column {quoted(column.name)} has too many different values to be segments.")
+    names = segment_names(column)
+    codes = lined_up(cohort, prepared, column, column.stack.label_cells(column.name), -1) % len(names)
+    return present(column, names, codes, prepared.experiment)
+
+
+def _too_many(column: Column) -> InputError:
+    return InputError(f"The column {quoted(column.name)} has too many different values to be segments.")
+
+
+def segment_names(column: Column) -> tuple[str, ...]:
     if column.labels is None:
-        raise too_many
-    names = (*column.labels.names, BLANK_LABEL)
-    codes = lined_up(cohort, prepared, column, column.labels.codes, -1) % len(names)
+        raise _too_many(column)
+    return *column.labels.names, BLANK_LABEL
+
+
+def present(
+    column: Column, names: tuple[str, ...], codes: Ints, experiment: Experiment
+) -> tuple[tuple[str, ...], Ints]:
     is_present = np.zeros(len(names), bool)
-    for group in prepared.experiment.groups:
-        is_present[codes[group.rows]] = True
+    for own in experiment.by_group(codes):
+        is_present[own] = True
     if is_present.sum() > MOST_GROUPS + 1:
-        raise too_many
+        raise _too_many(column)
     places = np.maximum(np.cumsum(is_present) - 1, 0).astype(np.int8)
     return tuple(name for name, has_it in zip(names, is_present, strict=True) if has_it), places[codes]
 

@@ -15,7 +15,8 @@ from ..formats import quoted
 from ..metrics import NO_COLUMN, is_given
 from ..spec import LAYOUTS, Design, Spec
 from . import groups, layouts, totals, users, words
-from .columns import Column, find, find_optional, look_up
+from .columns import Column, Columns, find, find_optional, look_up
+from .remote import RemoteStack
 from .stack import Labels
 from .tables import Tables, user_columns, with_own_columns
 
@@ -50,6 +51,7 @@ class Shape:
 
 
 def guess_design(tables: Tables, spec: Spec) -> Shape:
+    spec = _with_parts(tables.main, spec)
     design = replace(spec.design, joined=tables.joined, visitors=None if tables.visitors else spec.visitors)
     given = {role: own for role in ROLES if (own := find_optional(tables.main.values(), getattr(spec, role)))}
     measured = _measured(tables, spec, given)
@@ -59,6 +61,11 @@ def guess_design(tables: Tables, spec: Spec) -> Shape:
         raise InputError(f"A group column has no use here: {LAYOUTS[spec.layout].lower()}.")
     layout = "group-column" if "group" in given else spec.layout
     layout = layout or layouts.guess_layout(tables, design, free, has_metric)
+    if tables.main.stack.is_remote and layout in ("column-per-group", "file-per-group"):
+        raise InputError(
+            f"A table whose rows stay in their engine needs a column that names the groups. Here, "
+            f"{LAYOUTS[layout].lower()}."
+        )
     design = replace(design, layout=layout, group=None, columns=None)
     if layout == "group-column":
         if spec.columns:
@@ -83,6 +90,20 @@ def guess_design(tables: Tables, spec: Spec) -> Shape:
     return Shape(tables, _with_dates(tables, design, [own for own in free if own.name != design.unit]))
 
 
+def _with_parts(columns: Columns, spec: Spec) -> Spec:
+    """Several large files are one table, whose first column tells them apart. They may be the groups."""
+    stack = columns.stack
+    if not (isinstance(stack, RemoteStack) and stack.table.parts and spec.group is None):
+        return spec
+    file, *others = columns.values()
+    named = [own for own in others if groups.evidence(own) and len(own.seen_labels) > 1]
+    if spec.layout == "file-per-group" or (spec.layout is None and not named):
+        return replace(spec, layout=None, group=file.name, control=spec.control or stack.table.parts[0])
+    if named and spec.layout in (None, "group-column"):
+        return replace(spec, group=layouts.guess_group(columns, others).name)
+    return spec
+
+
 def exact(condition: Filter, tables: Tables) -> Filter:
     return replace(condition, column=tables.find(condition.column).name)
 
@@ -104,6 +125,8 @@ def _measured(tables: Tables, spec: Spec, given: dict[str, Column]) -> list[str]
 
 def _labels(tables: Tables, design: Design) -> Labels:
     stack = tables.main.stack
+    if design.layout == "one-group" and stack.is_remote:
+        return Labels(("Sample",), np.zeros(1, np.int16), np.array([stack.size]))
     if design.layout == "one-group":
         return Labels(("Sample",), np.zeros(stack.size, np.int16))
     if design.group is None:
@@ -116,7 +139,7 @@ def _labels(tables: Tables, design: Design) -> Labels:
     labels = stack.labels(design.group)
     if not labels.names:
         raise InputError(f"The group column {quoted(design.group)} is empty.")
-    return replace(labels, codes=_filled_down(labels))
+    return labels if stack.is_remote else replace(labels, codes=_filled_down(labels))
 
 
 def _filled_down(labels: Labels) -> Ints:
@@ -146,6 +169,8 @@ def _with_users(tables: Tables, design: Design, free: list[Column], measured: li
         if unit is None and not is_given(count):
             found = users.guess_unit(free, codes, len(tables.main.measures(design.group)))
             unit = found.name if found else None
+    if is_given(count) and tables.main.stack.is_remote:
+        raise InputError(f"A frequency table, counted by {quoted(str(count))}, must be exported to a file.")
     if is_given(count) and is_given(unit):
         raise InputError(
             "A frequency table has no users to resample: choose a count column or a user column."
@@ -179,8 +204,10 @@ def _with_dates(tables: Tables, design: Design, free: list[Column]) -> Design:
     order = tables.main.order_id
     if tables.events:
         of_events = tables.events.without(design.events_unit)
-    elif order and is_given(design.unit) and (idle := order.stack.is_blank(order.name)).any():
-        of_events = [own for own in free if own.is_date and own.stack.is_blank(own.name)[idle].all()]
+    elif order and is_given(design.unit) and order.stack.has(idle := order.stack.is_blank(order.name)):
+        of_events = [
+            own for own in free if own.is_date and not own.stack.has(idle & ~own.stack.is_blank(own.name))
+        ]
     else:
         of_events = []
     if is_given(event_date):

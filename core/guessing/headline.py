@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import pyarrow.compute as pc
-
 from ..errors import Question
 from ..formats import quoted
 from ..metrics import Metric
@@ -68,9 +66,8 @@ def is_universal(offers: Offers, metric: Metric) -> bool:
     actions, unit = offers.actions, offers.shape.column("events_unit") or offers.shape.column("unit")
     if actions is None or actions.labels is None or unit is None:
         return False
-    ids = unit.stack.ids(unit.name)
-    has_it = actions.labels.codes == actions.labels.names.index(metric.where[0].values[0])
-    return bool(pc.count_distinct(ids.filter(has_it)) == pc.count_distinct(ids))
+    stack, code = unit.stack, actions.labels.names.index(metric.where[0].values[0])
+    return stack.count_ids(unit.name, stack.label_cells(actions.name) == code) == stack.count_ids(unit.name)
 
 
 def one_of_rows(offers: Offers, value: Column) -> Metric:

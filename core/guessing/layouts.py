@@ -39,7 +39,7 @@ def guess_layout(tables: Tables, design: Design, free: Sequence[Column], has_met
         return "column-per-group"
     if groups.evident(columns, free) or tables.joined != "none":
         return "group-column"
-    if is_wide and _end_apart(numbers):
+    if is_wide and not columns.stack.is_remote and _end_apart(numbers):
         return "column-per-group"
     _check_not_campaigns(columns)
     layouts: list[Layout] = ["group-column"] if groups.candidates(free) else []

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
-import numpy as np
-import pyarrow.compute as pc
-
 from ..errors import InputError, Question
 from ..experiment import RowKind
 from ..formats import listing, percent, quoted
@@ -177,9 +174,11 @@ def _ask_about_blanks(offers: Offers, column: Column) -> None:
     """Where users have an amount or a blank but never a zero, the blank is likely to stand for one."""
     if not (column.is_money and is_given(offers.shape.design.unit)):
         return
-    amounts = column.stack.numbers(column.name)
-    share = float((np.isnan(amounts.values) & ~amounts.unreadable).mean())
-    if MANY_BLANKS <= share < 1 and amounts.values.all():
+    stack = column.stack
+    if stack.has(stack.zeros(column.name)):
+        return
+    share = stack.count(stack.lacks_number(column.name, unreadable=False)) / stack.size
+    if MANY_BLANKS <= share < 1:
         raise Question(
             f"{quoted(column.name)} is blank in {percent(share, 2)} of the rows, and never zero. "
             "What does a blank mean?",
@@ -190,11 +189,11 @@ def _ask_about_blanks(offers: Offers, column: Column) -> None:
 
 def _only_buyers_repeat(offers: Offers, column: Column) -> bool:
     """The mark of a left join without an order id."""
-    ids = column.stack.ids(str(offers.shape.design.unit))
-    blank = np.isnan(column.stack.numbers(column.name).values)
-    idle, buyers = ids.filter(blank), ids.filter(~blank)
-    are_apart = len(idle) == len(idle.unique()) > 0 and not pc.any(pc.is_in(idle, buyers.unique())).as_py()
-    return are_apart and len(buyers.unique()) < len(buyers)
+    stack, unit = column.stack, str(offers.shape.design.unit)
+    blank, named = stack.lacks_number(column.name), ~stack.lacks_id(unit)
+    idle, buyers = stack.count_ids(unit, blank), stack.count_ids(unit, ~blank)
+    are_apart = 0 < idle == stack.count(blank & named) and idle + buyers == stack.count_ids(unit)
+    return are_apart and buyers < stack.count(~blank & named)
 
 
 def guess_rows(offers: Offers, primary: Metric, has_repeat_users: bool) -> RowKind | None:
@@ -211,8 +210,10 @@ def guess_rows(offers: Offers, primary: Metric, has_repeat_users: bool) -> RowKi
     if shape.is_summary and shape.column("date"):
         return "days"
     if column and column.is_money and not offers.label(primary):
-        values = column.stack.numbers(column.name).values
-        if values.all() and not (primary.blanks_as_zero and np.isnan(values).any()):
+        stack, name = column.stack, column.name
+        if not (
+            stack.has(stack.zeros(name)) or (primary.blanks_as_zero and stack.has(stack.lacks_number(name)))
+        ):
             is_buyers = unit is None or (has_repeat_users and words.is_user(unit.title))
             return "orders" if is_buyers else None
     return "users" if unit else None

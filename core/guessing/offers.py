@@ -76,11 +76,10 @@ class Offers:
         order = self.shape.tables.main.order_id
         if order is None or column.stack is not order.stack or not is_given(self.shape.design.unit):
             return False
-        idle = order.stack.ids(order.name).is_null().to_numpy()
-        if not idle.any() or idle.all():
+        stack, idle = order.stack, order.stack.lacks_id(order.name)
+        if not stack.has(idle) or stack.has(idle & stack.has_amount(column.name)):
             return False
-        values = column.stack.numbers(column.name).values
-        return bool(not np.nan_to_num(values[idle]).any() and np.isnan(values[~idle]).mean() < 0.5)
+        return 2 * stack.count(~idle & stack.lacks_number(column.name)) < stack.count(~idle)
 
     def is_of_orders(self, column: Column | None) -> bool:
         """Whether rows are things that users did, and the users who did nothing are known too."""
@@ -96,7 +95,7 @@ class Offers:
     def of_amount(self, column: Column) -> list[Metric]:
         """Revenue per user, conversion, orders per user and order value."""
         orders: tuple[Filter, ...] = ()
-        if self.is_left_joined(column) and not column.stack.is_blank(column.name).any():
+        if self.is_left_joined(column) and not column.stack.has(column.stack.is_blank(column.name)):
             orders = (Filter(column.name, "!=", ("0",)),)
         return [
             Metric(column.name, per="unit", blanks_as_zero=True),

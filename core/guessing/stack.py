@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
@@ -18,9 +20,13 @@ from ..importing.names import key
 from .words import natural_order
 
 Moments = NDArray[np.datetime64]
+# A flag, or a cell, for each row: an array here, and an expression where the rows stay in their engine.
+Marks: TypeAlias = Any
+Cells: TypeAlias = Any
 KEPT_NUMBERS = 2  # columns; a metric reads its own several times, and then has its sample
 KEPT_LABELS = 8
 FIRST_ROWS = 50
+EVERY_ROW = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +49,11 @@ class Amounts:
 class Labels:
     names: tuple[str, ...]  # in natural order
     codes: Ints  # a place in `names` for every row; -1 for a blank
+    counts: Ints | None = None  # how many rows each code stands for, where they were counted in their engine
 
-    def sizes(self, chosen: Flags | None = None) -> Ints:
-        codes = self.codes if chosen is None else self.codes[chosen]
-        return np.bincount(codes + 1, minlength=len(self.names) + 1)[1:]
+    def sizes(self, chosen: Flags | slice = EVERY_ROW) -> Ints:
+        weights = None if self.counts is None else self.counts[chosen]
+        return np.bincount(self.codes[chosen] + 1, weights, len(self.names) + 1)[1:].astype(np.int64)
 
 
 def label_key(label: object) -> str:
@@ -66,6 +73,8 @@ def one_id_type(ids: Sequence[pa.Array]) -> list[pa.Array]:
 
 class Stack:
     """A part that lacks a column is blank there."""
+
+    is_remote = False
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = tuple(parts)
@@ -123,7 +132,7 @@ class Stack:
             self._moments[name] = self._each(name, read, np.datetime64("NaT", "us"))
         return self._moments[name]
 
-    def is_blank(self, name: str) -> Flags:
+    def is_blank(self, name: str) -> Marks:
         return self._each(name, lambda table, own: table.is_blank(own), True)
 
     def labels(self, name: str) -> Labels:
@@ -151,6 +160,48 @@ class Stack:
             next(found)[: part.size] if name in part.columns else pa.nulls(part.size, read[0].type)
             for part in self.parts
         )
+
+    # What follows is all that a rule may ask of a whole column, if it is to hold for a remote table too.
+
+    def number_cells(self, name: str) -> Cells:
+        return self.numbers(name).values
+
+    def moment_cells(self, name: str, by_day: bool = False) -> Cells:
+        return self.moments(name).astype("datetime64[D]") if by_day else self.moments(name)
+
+    def id_cells(self, name: str, as_text: bool = False) -> Cells:
+        return self.ids(name).cast(pa.string()) if as_text else self.ids(name)
+
+    def label_cells(self, name: str) -> Cells:
+        return self.labels(name).codes
+
+    def lacks_id(self, name: str) -> Marks:
+        return self.ids(name).is_null().to_numpy()
+
+    def lacks_number(self, name: str, unreadable: bool = True) -> Marks:
+        found = self.numbers(name)
+        return np.isnan(found.values) if unreadable else np.isnan(found.values) & ~found.unreadable
+
+    def zeros(self, name: str) -> Marks:
+        return self.numbers(name).values == 0
+
+    def has_amount(self, name: str) -> Marks:
+        return ~self.lacks_number(name) & ~self.zeros(name)
+
+    def count(self, marks: Marks) -> int:
+        return int(np.count_nonzero(marks))
+
+    def has(self, marks: Marks) -> bool:
+        return bool(marks.any())
+
+    def count_ids(self, name: str, marks: Marks = None) -> int:
+        return int(
+            pc.count_distinct(self.ids(name) if marks is None else self.ids(name).filter(marks)).as_py()
+        )
+
+    def ends(self, name: str, are_moments: bool) -> NDArray[Any]:
+        cells = self.moments(name) if are_moments else self.numbers(name).values
+        return np.array([np.fmin.reduce(cells), np.fmax.reduce(cells)])
 
     def rounded_ids(self, name: str) -> int:
         return sum(table.rounded_ids(own) for table, own in self._having(name))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -122,12 +122,17 @@ def _aligned(table: Table, leader: Table) -> list[str]:
     return matched
 
 
-def _set_apart(events: Columns, users: Columns) -> Columns:
+def apart(names: Iterable[str], users: Columns) -> list[str]:
+    """The events' columns, under names that the users' table does not have."""
     taken = set(map(key, users))
+    return [EVENTS_PREFIX + name if key(name) in taken else name for name in names]
 
+
+def _set_apart(events: Columns, users: Columns) -> Columns:
     def renamed(part: Part) -> Part:
-        names = (EVENTS_PREFIX + name if key(name) in taken else name for name in part.columns)
-        return replace(part, columns=dict(zip(names, part.columns.values(), strict=True)))
+        return replace(
+            part, columns=dict(zip(apart(part.columns, users), part.columns.values(), strict=True))
+        )
 
     return Columns(Stack([renamed(part) for part in events.stack.parts]))
 
@@ -232,6 +237,8 @@ def user_columns(users: Columns, events: Columns, design: Design) -> tuple[Colum
     ):
         if len(found) == 1:
             return found[0]
+    if users.stack.is_remote:
+        return None
     found = [
         (a, b) for a, b in pairs if not words.identifies(b.title, words.ORDER) and _share_found(b, a) > 0.5
     ]

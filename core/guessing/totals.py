@@ -10,13 +10,17 @@ from ..formats import quoted
 from ..metrics import NO_COLUMN
 from . import words
 from .columns import Column, Columns
+from .remote import RemoteStack
+from .stack import Stack
 
 MOST_ROWS = 100_000  # of totals by group, day and segment
 FEWEST_DAYS = 6  # to tell a running total by its values
 
 
-def is_one_row_each(columns: Sequence[Column], group_codes: Ints) -> bool:
+def is_one_row_each(stack: Stack, columns: Sequence[Column], group: str | None, group_codes: Ints) -> bool:
     """Whether no two rows of a group agree in all these columns."""
+    if isinstance(stack, RemoteStack):
+        return not stack.has_equal_rows([*filter(None, [group]), *(own.name for own in columns)])
     rows = np.flatnonzero(group_codes >= 0)
     keys = group_codes[rows].astype(np.int64)
     for column in columns:
@@ -31,7 +35,7 @@ def is_summary(columns: Columns, group: str | None, group_codes: Ints) -> bool:
     keys = [own for own in columns.without(group) if not own.is_measure and not words.is_id(own.title)]
     dates = [own for own in keys if own.is_date and not any(map(_has_time, own.sample))]
     labels = [own for own in keys if 2 < 2 * len(own.seen_labels) <= columns.stack.size]
-    return is_one_row_each(dates + labels, group_codes)
+    return is_one_row_each(columns.stack, dates + labels, group, group_codes)
 
 
 def _has_time(cell: str) -> bool:
@@ -52,7 +56,7 @@ def guess_count(
     count, others = counts[0], columns.without(counts[0].name, group)
     is_plain = len(numbers) == 2 and not any(own.is_date or words.is_id(own.title) for own in others)
     is_named = words.mentions(count.title, words.COUNT) or any(own.is_binary for own in numbers)
-    if is_plain and is_named and is_one_row_each(others, group_codes):
+    if is_plain and is_named and is_one_row_each(columns.stack, others, group, group_codes):
         return count
     raise Question(
         f"Does {quoted(count.name)} say how many times each row's value occurs, as in a frequency table?",

@@ -27,6 +27,9 @@ def guess_unit(free: Sequence[Column], group_codes: Ints, measures: int) -> Colu
     free = [own for own in free if not words.identifies(own.title, words.ORDER) and not own.is_binary]
     varied = [own for own in free if len(own.sample) > 2 * FEWEST_VALUES or words.is_id(own.title)]
     could_be = [own for own in varied if not own.is_number or (own.is_whole and not own.is_measure)]
+    if free and free[0].stack.is_remote:
+        _ask_for_unit([own for own in could_be if words.is_id(own.title) or not own.seen_labels])
+        return None
     if measures > 1:  # ids come among the first columns
         could_be += [own for own in varied if own.is_measure and own.is_whole and _has_serial_numbers(own)][
             :3
@@ -45,6 +48,13 @@ def guess_unit(free: Sequence[Column], group_codes: Ints, measures: int) -> Colu
             NO_COLUMN: "No, each row stands alone",
         },
     )
+
+
+def _ask_for_unit(could_be: Sequence[Column]) -> None:
+    """Only a pass over all of a remote table would show whose values repeat, so the user is asked."""
+    if could_be:
+        options = {own.name: own.name for own in could_be} | {NO_COLUMN: "None: each row stands alone"}
+        raise Question("Which column names the users?", "unit", options)
 
 
 def _is_attribute(column: Column) -> bool:
@@ -106,7 +116,7 @@ def guess_date(free: Sequence[Column], field: str, is_needed: bool) -> Column | 
         if own.is_date and not words.mentions(own.title, "birth dob last signup registration registered")
     ]
     if field == "date":
-        found = [own for own in found if own.stack.is_blank(own.name).mean() < MIXED_SHARE]
+        found = [own for own in found if _blank_share(own) < MIXED_SHARE]
         starts = ("assign", "join", "expos", "enrol", "first")
         found = [
             own for own in found if any(word.startswith(starts) for word in words.words(own.title))
@@ -118,8 +128,11 @@ def guess_date(free: Sequence[Column], field: str, is_needed: bool) -> Column | 
     if is_needed or not found:
         return next(iter(found), None)
     try:
-        moments = found[0].stack.moments(found[0].name)
+        first, last = found[0].stack.ends(found[0].name, are_moments=True)
     except InputError:
         return None
-    span = np.nanmax(moments) - np.nanmin(moments)
-    return found[0] if span < np.timedelta64(MOST_DAYS, "D") else None
+    return found[0] if last - first < np.timedelta64(MOST_DAYS, "D") else None
+
+
+def _blank_share(column: Column) -> float:
+    return column.stack.count(column.stack.is_blank(column.name)) / column.stack.size

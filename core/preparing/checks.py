@@ -40,11 +40,10 @@ def count_users(cohort: Cohort, rows_are: RowKind | None, trials: Ints | None) -
     if visitors := cohort.visitors:
         totals = tuple(map(int, cohort.visitor_totals()))
         return Headcount(visitors.groups, visitors.counts, visitors.moments, totals, True)
-    rows = cohort.members.rows
-    weights = cohort.main.counts if trials is None else trials
-    groups, counts = cohort.main.groups[rows], None if weights is None else weights[rows]
-    totals = tuple(map(int, np.bincount(groups, counts, size)))
-    return Headcount(groups, counts, moments, totals, rows_are == "users" and not cohort.members.overlap)
+    users = cohort.entrants(trials)
+    totals = tuple(map(int, np.bincount(users.groups, users.counts, size)))
+    are_users = rows_are == "users" and not cohort.members.overlap
+    return Headcount(users.groups, users.counts, moments, totals, are_users)
 
 
 def assess(
@@ -154,7 +153,8 @@ def _of_users(cohort: Cohort) -> Iterator[Notice]:
         return
     if shared := members.shared_count:
         kept_in = (shared if cohort.events else sum(members.shared)) if members.keeps_shared else 0
-        among = len(members.rows) - kept_in + shared
+        entrants = cohort.entrants()
+        among = sum(entrants.by_group(entrants.used, len(cohort.names))) - kept_in + shared
         fate = "left out" if not members.keeps_shared else "first" if cohort.events else "kept"
         code = "overlapping_ids" if members.overlap and fate == "kept" else "shared_users"
         yield Notice.of(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,30 +11,20 @@ import numpy as np
 
 from ..arrays import Flags, Ints
 from ..errors import InputError
-from ..filters import Filter
 from ..formats import listing, quoted
 from ..guessing import groups, words
 from ..guessing.columns import Column
 from ..guessing.design import Shape
-from ..guessing.stack import Moments, label_key
+from ..guessing.stack import Labels, Moments, label_key
 from ..spec import MOST_GROUPS, Design
 from .amounts import read_counts
 from .collecting import positions
 from .events import join_events, keep_in_time
-from .filtering import is_of_orders, passing
 from .repeats import Repeats, settle_repeats
 from .rows import Reason, Rows
+from .screens import Removal, removals_of, screens_of
 from .users import Codes, Members, code_ids, find_members
 from .visitors import Visitors, read_visitors
-
-
-@dataclass(frozen=True)
-class Removal:
-    """What a filter takes from each group, after those before it."""
-
-    filter: Filter
-    rows: tuple[int, ...]
-    users: tuple[int | None, ...]  # None without a user column
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +62,14 @@ class Cohort:
         of_rows = self.main.groups[rows]
         return [rows[of_rows == group] for group in range(len(self.names))]
 
+    def entrants(self, weights: Ints | None = None) -> Rows:
+        """An entry for each user, or with counts for several, dated when they joined."""
+        rows, joined = self.members.rows, self.members.joined
+        weights = self.main.counts if weights is None else weights
+        counts, moments = None if weights is None else weights[rows], None if joined is None else joined[rows]
+        groups = self.main.groups[rows]
+        return Rows(self.main.stack, groups, np.zeros_like(groups), None, counts, moments)
+
     def visitor_totals(self, until: np.datetime64 | None = None) -> Ints:
         assert self.visitors is not None
         totals = self.visitors.totals(len(self.names), until)
@@ -84,16 +82,14 @@ class Cohort:
 
 
 def gather(shape: Shape, idle_by: str | None) -> Cohort:
-    """`idle_by` is a column that is blank for the users who did nothing, when they have rows."""
     design, stack = shape.design, shape.tables.main.stack
     unit, date, event_date = (shape.column(role) for role in ("unit", "date", "event_date"))
-    idle = stack.is_blank(idle_by) if idle_by else None
-    filters = [_Screen.of(own, shape, idle) for own in design.where]
+    filters = screens_of(shape, idle_by)
     assigned = np.ones(stack.size, bool)
     for screen in filters:
         if screen.removes_users:
             assigned &= screen.passes
-    labels, names, main = _grouped(shape, assigned)
+    labels, names, main = grouped(shape, shape.labels, assigned)
     if count := shape.column("count"):
         main = replace(main, counts=read_counts(count, main.groups >= 0))
     assigned &= main.groups >= 0
@@ -103,11 +99,10 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     if event_date and not events:
         main = replace(main, moments=stack.moments(event_date.name))
     outcomes = events or main
-    if members.joined is not None and outcomes.moments is not None and (event_date or design.window_days):
+    if members.joined is not None and is_timed(shape):
         keep_in_time(outcomes, members.joined, design.window_days)
-    removals = _removals(filters, main, outcomes, codes, len(names))
-    if unit is None:
-        removals = tuple(replace(own, users=(None,) * len(names)) for own in removals)
+    users_in = partial(_users_in, main, codes, len(names)) if codes else None
+    removals = removals_of(shape, filters, main, outcomes, users_in, len(names))
     repeats = Repeats() if unit else None
     if events or members.has_repeats:
         columns = shape.tables.events or shape.tables.main
@@ -143,26 +138,14 @@ def _with_users(
     return main, members, codes, join_events(shape, main, ids, members, codes) if is_joined else None
 
 
-@dataclass(frozen=True, eq=False)
-class _Screen:
-    filter: Filter
-    passes: Flags
-    removes_users: bool  # a filter on what users did leaves them in the test
-
-    @classmethod
-    def of(cls, condition: Filter, shape: Shape, idle: Flags | None) -> _Screen:
-        column = shape.tables.find(condition.column)
-        passes = passing(condition, column)
-        if shape.tables.is_event(column):
-            return cls(condition, passes, False)
-        if idle is not None and idle.any() and is_of_orders(column, idle):
-            return cls(condition, passes | idle, False)
-        return cls(condition, passes, True)
+def is_timed(shape: Shape) -> bool:
+    """Whether events are held against the moment at which their user joined."""
+    return bool(shape.column("date") and (shape.column("event_date") or shape.design.window_days))
 
 
-def _grouped(shape: Shape, assigned: Flags) -> tuple[list[str], list[str], Rows]:
+def grouped(shape: Shape, found: Labels, assigned: Flags) -> tuple[list[str], list[str], Rows]:
     """The groups' labels and names, and each row's group."""
-    design, found, stack = shape.design, shape.labels, shape.tables.main.stack
+    design, stack = shape.design, shape.tables.main.stack
     sizes = dict(zip(found.names, map(int, found.sizes(assigned)), strict=True))
     if not assigned.any() and design.where:
         raise InputError(
@@ -176,7 +159,7 @@ def _grouped(shape: Shape, assigned: Flags) -> tuple[list[str], list[str], Rows]
     else:
         labels, names = _of_parts(shape)
     places = np.array([*(labels.index(own) if own in labels else -1 for own in found.names), -1], np.int8)
-    main = Rows(stack, places[found.codes], (~assigned).astype(np.int8))
+    main = Rows(stack, places[found.codes], (~assigned).astype(np.int8), counts=found.counts)
     if (main.groups < 0).any():
         main.leave_out(found.codes < 0, Reason.NO_GROUP)
         main.leave_out(main.groups < 0, Reason.GROUP_LEFT_OUT)
@@ -212,30 +195,9 @@ def _of_parts(shape: Shape) -> tuple[list[str], list[str]]:
     return chosen, roles[: len(chosen)] if are_files else chosen
 
 
-def _removals(
-    filters: list[_Screen], main: Rows, outcomes: Rows, codes: Codes | None, size: int
-) -> tuple[Removal, ...]:
-    """Also leaves out the rows of the filters that keep their users."""
-
-    def users(chosen: Flags) -> Ints:
-        if codes is None:
-            return np.array(main.by_group(chosen, size))
-        ids = (codes.of_rows[chosen & (main.groups == group)] for group in range(size))
-        return np.array(
-            [np.count_nonzero(np.bincount(own[own >= 0])) + np.count_nonzero(own < 0) for own in ids]
-        )
-
-    found, left = [], np.ones(main.stack.size, bool)
-    for screen in filters:
-        if screen.removes_users:
-            rows, lost = main.by_group(left & ~screen.passes, size), users(left) - users(left & screen.passes)
-            left &= screen.passes
-        else:
-            removed = (outcomes.reasons == Reason.USED) & ~screen.passes
-            rows, lost = outcomes.by_group(removed, size), np.zeros(size, int)
-            outcomes.leave_out(removed, Reason.FILTERED_OUT)
-        found.append(Removal(screen.filter, rows, tuple(map(int, lost))))
-    return tuple(found)
+def _users_in(main: Rows, codes: Codes, size: int, chosen: Flags) -> list[int]:
+    ids = (codes.of_rows[chosen & (main.groups == group)] for group in range(size))
+    return [int(np.count_nonzero(np.bincount(own[own >= 0])) + np.count_nonzero(own < 0)) for own in ids]
 
 
 def days_of(moments: Moments) -> Moments:

@@ -25,15 +25,9 @@ def join_events(
     owner_of[codes.of_rows[members.rows] if codes else members.rows] = members.rows
     of_users, of_events = one_id_type([codes.ids if codes else ids, stack.ids(unit.name)])
     numbered = frame(user=of_events, row=np.arange(stack.size, dtype=np.int32))
-    found = collect(expressions.with_their_users(numbered, frame(user=of_users, owner=owner_of)))
+    found = collect(expressions.with_their_users(numbered, frame(user=of_users, owner=owner_of)).drop("user"))
     if not len(found["row"]):
-        own, other = (
-            listing(column.sample, 3) for column in (unit, shape.tables.find(str(shape.design.unit)))
-        )
-        raise InputError(
-            f"No event belongs to an assigned user: {quoted(unit.name)} holds ids such as {own}, "
-            f"and {quoted(str(shape.design.unit))} such as {other}."
-        )
+        raise no_event_belongs(shape)
     owners, reasons = (
         np.full(stack.size, -1, np.int32),
         np.full(stack.size, Reason.USER_NOT_ASSIGNED, np.int8),
@@ -45,13 +39,20 @@ def join_events(
     return events
 
 
+def no_event_belongs(shape: Shape) -> InputError:
+    own, other = (shape.tables.find(str(name)) for name in (shape.design.events_unit, shape.design.unit))
+    return InputError(
+        f"No event belongs to an assigned user: {quoted(own.name)} holds ids such as "
+        f"{listing(own.sample, 3)}, and {quoted(other.name)} such as {listing(other.sample, 3)}."
+    )
+
+
 def keep_in_time(events: Rows, joined: Moments, window_days: int | None) -> None:
     """Where one of the two has no time of day, whole days are compared."""
     assert events.moments is not None
     rows: Ints = positions(events.reasons == Reason.USED)
     moments, starts = events.moments[rows], joined[events.owners_of(rows)]
     by_day = has_times(moments) != has_times(starts)
-    found = collect(frame(moment=moments, joined=starts).select(expressions.timing(window_days, by_day)))
-    events.leave_out(rows[found["is_early"]], Reason.BEFORE_THE_USER_JOINED)
-    if window_days is not None:
-        events.leave_out(rows[found["is_late"]], Reason.AFTER_THE_WINDOW)
+    tests = {reason.name: test for reason, test in expressions.timing(window_days, by_day).items()}
+    for reason, is_out in collect(frame(moment=moments, joined=starts).select(**tests)).items():
+        events.leave_out(rows[is_out], Reason[reason])

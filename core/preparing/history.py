@@ -108,7 +108,7 @@ def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments)
     assert cohort.members.joined is not None
     found, size = measure(cohort, metric), cohort.main.stack.size
     running = [_running(cohort, own, metric.total if own is found[0] else "sum", days) for own in found]
-    everyone = is_zero_without_rows(cohort, metric, found[0])
+    everyone = is_zero_without_rows(cohort, metric, found[0].rows.stack)
     groups = list(prepared.experiment.groups)
     if prepared.is_padded:
         groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]

@@ -35,28 +35,44 @@ class Measured:
 
     @property
     def used(self) -> Flags:
-        return self.rows.reasons == Reason.USED
+        return self.rows.used
+
+
+def measured_columns(cohort: Cohort, metric: Metric) -> list[Column | None]:
+    """The metric's column, which is None when rows are counted, and for a ratio its denominator."""
+    tables = cohort.shape.tables
+    names = [metric.column or tables.value, *filter(None, [metric.denominator or metric.out_of])]
+    return [None if name is None else tables.find(name) for name in names]
 
 
 def measure(cohort: Cohort, metric: Metric) -> list[Measured]:
-    """The metric's column and, for a ratio, its denominator. A row counts only if it has both."""
-    tables = cohort.shape.tables
-    names = [metric.column or tables.value, *filter(None, [metric.denominator or metric.out_of])]
     shared: dict[Rows, Rows] = {}
     found = []
-    for name in names:
-        column = None if name is None else tables.find(name)
+    for column in measured_columns(cohort, metric):
         table = cohort.rows_of(column)
         if table not in shared:
             shared[table] = _own_rows(cohort, metric, table)
         found.append(Measured(column, shared[table], _read(column, shared[table], bool(metric.out_of))))
     _leave_out_totals(cohort, found[0])
+    leave_out_blanks(found, metric)
+    return found
+
+
+def leave_out_blanks(found: list[Measured], metric: Metric) -> None:
+    """A row counts only if it has both of a ratio's columns."""
     for own in found:
         if own.column is not None and np.isnan(own.amounts.values).any():
             own.rows.leave_out(own.amounts.unreadable, Reason.UNREADABLE)
             if not metric.blanks_as_zero:
                 own.rows.leave_out(np.isnan(own.amounts.values), Reason.MISSING)
-    return found
+
+
+def check_can_filter(metric: Metric, of_events: Column) -> None:
+    """A column of the users is out of an event filter's reach, which suits only a ratio to one."""
+    if not metric.denominator:
+        raise InputError(
+            f"{quoted(of_events.name)} is of the events, and cannot filter a metric of the users."
+        )
 
 
 def _own_rows(cohort: Cohort, metric: Metric, table: Rows) -> Rows:
@@ -68,10 +84,8 @@ def _own_rows(cohort: Cohort, metric: Metric, table: Rows) -> Rows:
             rows.leave_out(~passes, Reason.NOT_OF_THIS_METRIC)
         elif table is cohort.events:
             rows.leave_out(~passes[table.owners], Reason.NOT_OF_THIS_METRIC)
-        elif not metric.denominator:
-            raise InputError(
-                f"{quoted(column.name)} is of the events, and cannot filter a metric of the users."
-            )
+        else:
+            check_can_filter(metric, column)
     return rows
 
 

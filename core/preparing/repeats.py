@@ -31,24 +31,46 @@ def settle_repeats(
     repeats = _find(rows, columns, known)
     if not len(repeats):
         return Repeats()
+    size = len(names)
+    _, first = np.unique(rows.owners_of(repeats), return_index=True)
+    found = judge_repeats(
+        columns,
+        known,
+        dict(zip(names, rows.by_group(repeats, size), strict=True)),
+        np.array([rows.by_group(repeats[first], size), users]),
+        is_timed=rows.moments is not None and has_times(rows.moments),
+        drop=drop,
+        first=f", the first on {rows.stack.place(int(repeats[0]))}",
+    )
+    if drop:
+        rows.leave_out(repeats, Reason.REPEATS_AN_EARLIER_ROW)
+    return found
+
+
+def judge_repeats(
+    columns: Columns,
+    known: list[object],
+    rows: dict[str, int],
+    users: Ints,
+    *,
+    is_timed: bool,
+    drop: bool | None,
+    first: str = "",
+) -> Repeats:
+    """`rows` has each group's repeats. `users` has its users with any, and below them all its users."""
     has_own_id = any(words.identifies(own.title, words.ORDER | {"event"}) for own in columns.values())
-    are_suspect = has_own_id or (rows.moments is not None and has_times(rows.moments))
-    if not are_suspect and columns.measures(*known) and len(names) > 1:
-        _, first = np.unique(rows.owners_of(repeats), return_index=True)
-        with_repeats = np.array(rows.by_group(repeats[first], len(names)))
-        are_suspect = p_independent(np.array([with_repeats, users - with_repeats])) < ALPHA
+    are_suspect = has_own_id or is_timed
+    if not are_suspect and columns.measures(*known) and len(rows) > 1:
+        are_suspect = p_independent(np.array([users[0], users[1] - users[0]])) < ALPHA
     if are_suspect and drop is None:
-        each = zip(rows.by_group(repeats, len(names)), names, strict=True)
         raise Question(
-            f"The table has {counted(len(repeats), 'exact repeat')} of an earlier row of the same user "
-            f"({listed([f'{count:,} in {name}' for count, name in each])}), the first on "
-            f"{rows.stack.place(int(repeats[0]))}. Were they exported twice?",
+            f"The table has {counted(sum(rows.values()), 'exact repeat')} of an earlier row of the same user "
+            f"({listed([f'{count:,} in {name}' for name, count in rows.items()])}){first}. "
+            "Were they exported twice?",
             "drop_repeated_rows",
             {True: "Yes, count each once", False: "No, each is real"},
         )
-    if drop:
-        rows.leave_out(repeats, Reason.REPEATS_AN_EARLIER_ROW)
-    return Repeats(len(repeats), are_suspect)
+    return Repeats(sum(rows.values()), are_suspect)
 
 
 def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:

@@ -60,6 +60,10 @@ class Rows:
     counts: Ints | None = None  # how many rows it stands for, in a frequency table
     moments: Moments | None = None
 
+    @property
+    def used(self) -> Flags:
+        return self.reasons == Reason.USED
+
     def leave_out(self, chosen: Flags | Ints, reason: Reason) -> None:
         """While the rows are being sorted out. The first reason found is the one that is kept."""
         self.reasons[chosen] = np.where(self.reasons[chosen] == Reason.USED, reason, self.reasons[chosen])
@@ -80,6 +84,8 @@ class Rows:
 
 
 def example_cells(stack: Stack, column: str, rows: Ints) -> tuple[Cell, ...]:
+    if stack.is_remote:
+        return ()
     rows = rows[:EXAMPLE_CELLS]
     texts = stack.text(column, rows).to_pylist()
     return tuple(

@@ -10,6 +10,8 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..experiment import Experiment, Group, RowKind
 from ..formats import quoted
+from ..guessing.columns import Column
+from ..guessing.stack import Stack
 from ..metrics import Metric, is_given
 from .amounts import read_amounts, refuse
 from .cohort import Cohort
@@ -30,51 +32,72 @@ class Prepared:
     signs: frozenset[str]
 
 
-def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepared:
-    design = cohort.shape.design
-    found = measure(cohort, metric)
-    first, has_users = found[0], is_given(design.unit)
-    is_ratio = bool(metric.denominator or (metric.out_of and has_users))
-    if metric.per == "unit" and not (has_users or cohort.visitors):
+def is_ratio(cohort: Cohort, metric: Metric) -> bool:
+    return bool(metric.denominator or (metric.out_of and is_given(cohort.shape.design.unit)))
+
+
+def is_per_user(cohort: Cohort, metric: Metric) -> bool:
+    has_several_rows = cohort.members.has_repeats or cohort.events is not None
+    return metric.per == "unit" or (is_ratio(cohort, metric) and has_several_rows)
+
+
+def _is_padded(cohort: Cohort, metric: Metric) -> bool:
+    return is_per_user(cohort, metric) and cohort.visitors is not None and not is_ratio(cohort, metric)
+
+
+def check_per_user(cohort: Cohort, metric: Metric) -> None:
+    if metric.per == "unit" and not (is_given(cohort.shape.design.unit) or cohort.visitors):
         raise InputError("One value per user needs a user column, and there is none.")
+
+
+def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepared:
+    found = measure(cohort, metric)
+    first, per_user, is_padded = found[0], is_per_user(cohort, metric), _is_padded(cohort, metric)
+    is_of_totals = metric.out_of and not is_ratio(cohort, metric)
+    check_per_user(cohort, metric)
     if first.rows.counts is not None and len(found) > 1:
         raise InputError("A frequency table has one value a row, so it can give no ratio.")
-    is_per_user = metric.per == "unit" or (is_ratio and (cohort.members.has_repeats or bool(cohort.events)))
-    is_padded = is_per_user and cohort.visitors is not None and not is_ratio
-    if is_per_user:
+    if per_user:
         groups = _per_user(cohort, metric, found)
-    elif metric.out_of and not is_ratio:
+    elif is_of_totals:
         groups = _out_of(cohort, *found)
     else:
         groups = _per_row(cohort, found)
     if metric.covariate:
-        groups = _with_covariate(
-            cohort, metric, groups, cohort.main if is_per_user else first.rows, is_padded
-        )
+        groups = _with_covariate(cohort, metric, groups, cohort.main if per_user else first.rows, is_padded)
     if is_padded:
         groups = [padded(*own, cohort) for own in zip(groups, cohort.visitor_totals(), strict=True)]
+    prepared = described(cohort, metric, rows_are, first, groups)
+    return replace(prepared, rows=replace(first.rows, counts=_trials(found[1]))) if is_of_totals else prepared
+
+
+def described(
+    cohort: Cohort, metric: Metric, rows_are: RowKind | None, first: Measured, groups: list[Group]
+) -> Prepared:
+    """The groups as an experiment, which says what their values stand for."""
     for place, group in enumerate(groups):
         if not len(group.values):
             raise _empty(cohort, first, place)
+    unit, ratio = cohort.shape.design.unit, is_ratio(cohort, metric)
+    per_user, is_padded = is_per_user(cohort, metric), _is_padded(cohort, metric)
     has_units = any(group.units is not None for group in groups)
-    is_summed = is_per_user and has_users and (cohort.members.has_repeats or cohort.events is not None)
+    is_summed = per_user and is_given(unit) and (cohort.members.has_repeats or cohort.events is not None)
     is_event = first.rows.stack is not cohort.main.stack
     signs = first.amounts.signs - {"", "%"}
     experiment = Experiment(
         str(metric.name),
         tuple(groups),
-        rows_are="users" if is_padded else "orders" if is_event and not is_per_user else rows_are or "users",
-        unit=design.unit if has_units or is_summed else None,
+        rows_are="users" if is_padded else "orders" if is_event and not per_user else rows_are or "users",
+        unit=unit if has_units or is_summed else None,
         covariate=metric.covariate,
-        denominator=(metric.denominator or metric.out_of) if is_ratio else None,
-        each=None if is_ratio else _each(cohort, first, rows_are, is_per_user, has_units),
+        denominator=(metric.denominator or metric.out_of) if ratio else None,
+        each=None if ratio else _each(cohort, first, rows_are, per_user, has_units),
         currency=next(iter(signs)) if len(signs) == 1 and metric.total == "sum" else None,
     )
     zeroed = first.rows.by_group(positions(first.used & np.isnan(first.amounts.values)), len(groups))
     column = first.column.name if first.column else None
-    rows = replace(first.rows, counts=_trials(found[1])) if metric.out_of and not is_ratio else first.rows
     return Prepared(
-        experiment, rows, column, is_per_user, is_padded, zeroed, first.amounts.marks, first.amounts.signs
+        experiment, first.rows, column, per_user, is_padded, zeroed, first.amounts.marks, first.amounts.signs
     )
 
 
@@ -154,8 +177,8 @@ def _out_of(cohort: Cohort, successes: Measured, trials: Measured) -> list[Group
     return groups
 
 
-def is_zero_without_rows(cohort: Cohort, metric: Metric, measured: Measured) -> bool:
-    is_event = measured.rows.stack is not cohort.main.stack
+def is_zero_without_rows(cohort: Cohort, metric: Metric, stack: Stack) -> bool:
+    is_event = stack is not cohort.main.stack
     return bool(metric.blanks_as_zero or metric.total != "sum" or is_event or cohort.visitors)
 
 
@@ -170,7 +193,9 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
         sums.append(by_owner(summed, metric.total if own is found[0] else "sum", size))
         # A user is unknown, not zero, when the only rows they have give no value.
         lacking = np.full(
-            size, Reason.USED if is_zero_without_rows(cohort, metric, own) else Reason.MISSING, np.int8
+            size,
+            Reason.USED if is_zero_without_rows(cohort, metric, own.rows.stack) else Reason.MISSING,
+            np.int8,
         )
         lost = positions(own.rows.reasons >= Reason.MISSING)
         lacking[own.rows.owners_of(lost)] = own.rows.reasons[lost]
@@ -209,7 +234,7 @@ def _with_covariate(
     values = read_amounts(column, rows.groups >= 0).values
     is_earlier = rows.reasons == Reason.BEFORE_THE_USER_JOINED
     if column.name == metric.column and not is_earlier.any():
-        raise InputError(f"The column {quoted(column.name)} cannot be both the metric and the covariate.")
+        raise no_own_covariate(column)
     if column.name == metric.column:
         values = by_owner(totals(rows, values, is_earlier), "sum", size)
     elif entries is not cohort.main and entries.stack is rows.stack:
@@ -221,17 +246,22 @@ def _with_covariate(
     return [replace(group, covariate=values[entries.owners_of(np.asarray(group.rows))]) for group in groups]
 
 
+def no_own_covariate(column: Column) -> InputError:
+    return InputError(f"The column {quoted(column.name)} cannot be both the metric and the covariate.")
+
+
 def _empty(cohort: Cohort, measured: Measured, place: int) -> InputError:
     rows = measured.rows
     own = positions(rows.groups == place)
-    commonest = Reason(int(np.bincount(rows.reasons[own], minlength=1).argmax()))
+    weights = None if rows.counts is None else rows.counts[own] + 1
+    commonest = Reason(int(np.bincount(rows.reasons[own], weights, 1).argmax()))
     if not len(own) or commonest == Reason.USED:
         cause = "it has no rows"
     elif commonest == Reason.USER_IN_SEVERAL_GROUPS:
         cause = "its users are all in other groups too"
     elif commonest >= Reason.MISSING and measured.column:
-        cell = example_cells(rows.stack, measured.column.name, own)[0]
-        cause = f"every entry is missing or unreadable: see {cell}"
+        cells = example_cells(rows.stack, measured.column.name, own)
+        cause = "every entry is missing or unreadable" + (f": see {cells[0]}" if cells else "")
     else:
         cause = f"its rows are all left out ({commonest.text})"
     return InputError(f"The group {quoted(cohort.names[place])} has no values, as {cause}.")

@@ -63,7 +63,7 @@ def source_of(cohort: Cohort, place: int) -> str:
 def _level(group: Group) -> float:
     if group.denominators is None:
         return float(np.average(group.values, weights=group.counts))
-    return float(group.values.sum() / total) if (total := group.denominators.sum()) else float("nan")
+    return group.level
 
 
 def metric_notices(prepared: Prepared, is_expected: bool) -> Iterator[Notice]:

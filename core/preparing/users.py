@@ -1,7 +1,9 @@
 """Who stands behind the rows."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,21 +55,29 @@ def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None
     repeated, anonymous = np.flatnonzero(rows_of > 1), 0
     for user in repeated[np.argsort(-rows_of[repeated], kind="stable")[:COMMONEST]]:
         text = str(known[user].as_py())
-        if not re.search("[1-9]", text.removeprefix("-1")) and _is_no_user(
-            text, column, groups[codes == user]
-        ):
+        if stands_for_nobody(text, column, partial(_groups_of, user, codes, groups)):
             anonymous += int(rows_of[user])
             codes[codes == user] = -1
     return Codes(codes, known, anonymous)
 
 
-def _is_no_user(text: str, column: Column, groups: Ints) -> bool:
+def _groups_of(user: int, codes: Ints, groups: Ints) -> Ints:
+    return groups[codes == user]
+
+
+def stands_for_nobody(text: str, column: Column, its_groups: Callable[[], Ints]) -> bool:
     """A word such as "guest"; or, in several groups, a zero or any word among ids that have digits."""
     if re.fullmatch(NO_USER, text):
         return True
     is_numbered = sum(any(map(str.isdigit, cell)) for cell in column.sample) > 0.9 * len(column.sample)
     is_odd = text == "0" or (is_numbered and not any(map(str.isdigit, text)))
-    return is_odd and len(groups) > 5 and groups.min() != groups.max()
+    return is_odd and len(groups := its_groups()) > 5 and groups.min() != groups.max()
+
+
+def settle_shared(shared: Ints, sizes: Ints, keep: bool | None) -> tuple[bool, bool]:
+    """Whether the groups overlap so much that the ids can hardly be users, and whether shared ones stay."""
+    overlap = bool((2 * shared > sizes).any()) and int(shared.sum()) > 2
+    return overlap, overlap if keep is None else keep
 
 
 def find_members(
@@ -85,8 +95,7 @@ def find_members(
     users, groups = found["user"], found["group"]
     is_shared = np.bincount(users)[users] > 1
     shared, sizes = (np.bincount(own, minlength=size) for own in (groups[is_shared], groups))
-    overlap = bool((2 * shared > sizes).any()) and int(shared.sum()) > 2
-    keeps_shared = overlap if keep_shared is None else keep_shared
+    overlap, keeps_shared = settle_shared(shared, sizes, keep_shared)
     stays = ~is_shared | keeps_shared
     if keeps_shared and once:
         doubles = np.flatnonzero(is_shared)

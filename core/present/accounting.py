@@ -12,7 +12,7 @@ from ..metrics import Metric, is_given
 from ..spec import LAYOUTS
 
 if TYPE_CHECKING:
-    from ..data.loading import Dataset
+    from ..data.dataset import Dataset
     from ..preparing.cohort import Removal
     from ..preparing.rows import Cell, Rows
     from ..preparing.tallies import Tally
@@ -158,11 +158,14 @@ def notes(dataset: Dataset) -> list[str]:
 
 
 def _left_out(rows: Rows, what: str) -> list[str]:
-    return [
-        f"{what} left out ({reason.text}): {len(own):,}, on "
-        + _some([rows.stack.place(int(row)) for row in own[:SHOWN]], len(own))
-        for reason, own in rows.set_aside()
-    ]
+    found = []
+    for reason, own in rows.set_aside():
+        if rows.stack.is_remote and rows.counts is not None:
+            which = f"{rows.counts[own].sum():,}"
+        else:
+            which = f"{len(own):,}, on {_some([rows.stack.place(int(row)) for row in own[:SHOWN]], len(own))}"
+        found.append(f"{what} left out ({reason.text}): {which}")
+    return found
 
 
 def _some(found: Sequence[Cell | str | int], count: int) -> str:

@@ -82,9 +82,7 @@ class Assembler:
 
     def study(self, name: str, metric: Metric, period: str | None = None) -> object:
         check_choice("A study", name, STUDIES)
-        asked = Request(
-            self.analysis(metric), lambda: self.dataset.dates(None, metric), period, self.progress
-        )
+        asked = Request(self.analysis(metric), lambda: self.dataset.by_day(metric), period, self.progress)
         spec = self.dataset.spec
         key = name, *self._key(metric), period, spec.date, spec.day_first
         return self.cache.get(key, lambda: STUDIES[name](asked))
@@ -237,11 +235,14 @@ class Assembler:
             self.recipe(metric),
             self.settings(metric),
         )
+
+        def compute() -> Segments:
+            parted, labels, codes = dataset.by_segment(column, metric)
+            return by_segment(parted, column, labels, codes, recipe, settings, fences, self.progress)
+
         found = self.cache.get(
             ("segments", experiment, recipe, settings, column, fences),
-            lambda: by_segment(
-                experiment, column, *dataset.segments(column, metric), recipe, settings, fences, self.progress
-            ),
+            compute,
         )
         parts = (replace(part, findings=self._trusted(part.findings)) for part in found.segments)
         return replace(found, segments=tuple(parts))

@@ -45,8 +45,8 @@ class Samples:
     def as_of(self, metric: Metric) -> Iterator[tuple[date, Experiment]]:
         raise InputError(NO_TABLE)
 
-    def segments(self, column: str, metric: Metric) -> NoReturn:
+    def by_segment(self, column: str, metric: Metric) -> NoReturn:
         raise InputError(NO_TABLE)
 
-    def dates(self, column: str | None, metric: Metric) -> NoReturn:
+    def by_day(self, metric: Metric) -> NoReturn:
         raise InputError(NO_TABLE)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis import Analysis
+from ..experiment import Experiment
 from ..inference.outlier_rate import RateComparison, compare_outlier_rates, one_fence
 from ..inference.resampling import Progress
 from ..outliers.recipe import Recipe
@@ -17,7 +18,7 @@ from ..studies.timeline import Dates, Timeline, over_time
 @dataclass(frozen=True)
 class Request:
     analysis: Analysis
-    dates: Callable[[], Dates]
+    by_day: Callable[[], tuple[Experiment, Dates]]
     period: str | None
     progress: Progress | None
 
@@ -55,7 +56,7 @@ def _outlier_rates(asked: Request) -> OutlierRates:
 
 def _over_time(asked: Request) -> Timeline:
     own = asked.analysis
-    return over_time(own.experiment, asked.dates(), own.recipe, own.settings, asked.period, asked.progress)
+    return over_time(*asked.by_day(), own.recipe, own.settings, asked.period, asked.progress)
 
 
 def _self_check(asked: Request) -> FalseWinners:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..data.loading import Dataset
+from ..data.dataset import Dataset
 from ..errors import InputError
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import suggest

@@ -1,0 +1,142 @@
+"""Values into a bounded number of bins, and each bin's count, sum and ends back into values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import narwhals as nw
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..sample import Sample
+
+FARTHEST = 1e100  # beyond what can be analysed, and short of an overflow
+POINTS_PER_ERROR = 25  # so that a quantile moves in steps far below its standard error
+MOST_POINTS = 500_000
+MOST_DECIMALS = 3
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Bins that widen with the distance from a centre. Zero always has its own."""
+
+    steps: float  # bins for each factor e of that distance
+    centre: float = 0.0
+    unit: float = 1 / FARTHEST  # within this distance, the bins are about equally wide
+
+    @classmethod
+    def around(cls, sample: Sample, steps: float) -> Scale:
+        """Finest where most values are."""
+        nonzero = sample.seen_as(ignore_zeros=True, log=False)
+        if not nonzero.size:
+            return cls(steps)
+        low, centre, high = map(float, nonzero.value_at(np.array([0.25, 0.5, 0.75]) * (nonzero.size - 1)))
+        # Six digits, so that the last ones of a parallel sum choose no other bins.
+        return cls(
+            steps, float(f"{centre:.12g}"), float(f"{max((high - low) / 2 or abs(centre), cls.unit):.6g}")
+        )
+
+    def bin(self, value: nw.Expr) -> nw.Expr:
+        """It rises with the value."""
+        distance = value - self.centre if self.centre else value
+        step = ((distance.abs().clip(upper_bound=FARTHEST) * (1 / self.unit) + 1).log() * self.steps).floor()
+        step = step.cast(nw.Int32) + 1
+        signed = nw.when(distance > 0).then(step).when(distance < 0).then(-step).when(distance == 0).then(0)
+        return (
+            signed + nw.when(value > 0).then(1).when(value < 0).then(-1).otherwise(0)
+            if self.centre
+            else signed
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    counts: Ints
+    sums: Floats
+    lows: Floats
+    highs: Floats
+
+    def __getitem__(self, chosen: np.ndarray) -> Bins:
+        return Bins(self.counts[chosen], self.sums[chosen], self.lows[chosen], self.highs[chosen])
+
+    @property
+    def means(self) -> Floats:
+        """Equal values stay exactly what they were, which a rounded sum would not give."""
+        return np.clip(self.sums / self.counts, self.lows, self.highs)
+
+    def values(self) -> tuple[Floats, Ints]:
+        """Distinct values and their counts, in which every bin keeps its count, its sum and both its ends.
+
+        A bin of up to three values is thus exact, as in the tails. The inner values of a fuller one are
+        spread evenly, since a quantile of many values is known more closely than a bin is wide.
+        """
+        is_varied = self.lows < self.highs
+        tied, varied = self[~is_varied], self[is_varied]
+        full = varied[varied.counts > 2]
+        inner = Bins(full.counts - 2, full.sums - full.lows - full.highs, full.lows, full.highs)
+        size = int(self.counts.sum())
+        per_point = max(size**0.5 / 2 / POINTS_PER_ERROR, inner.counts.sum() / MOST_POINTS, 1)
+        spread, counts = _on_grid(*_spread(inner, per_point), np.append(self.lows, self.highs))
+        values = np.concatenate([tied.lows, varied.lows, varied.highs, spread])
+        counts = np.concatenate([tied.counts, np.ones(2 * len(varied.counts), np.int64), counts])
+        distinct, places = np.unique(values[counts > 0], return_inverse=True)
+        return distinct, np.bincount(places, counts[counts > 0]).astype(np.int64)
+
+
+def _pieces(counts: Ints, pieces: Ints) -> tuple[Ints, Ints, Ints]:
+    """Cuts each count into so many equal pieces: each one's owner, its size, and what lies before it."""
+    owners = np.repeat(np.arange(len(counts)), pieces)
+    places = np.arange(len(owners)) - (np.cumsum(pieces) - pieces)[owners]
+    whole, rest = (own[owners] for own in np.divmod(counts, pieces))
+    starts, ends = (own * whole + own * rest // pieces[owners] for own in (places, places + 1))
+    return owners, ends - starts, starts
+
+
+def _spread(bins: Bins, per_point: float) -> tuple[Floats, Ints]:
+    owners, counts, starts = _pieces(bins.counts, np.ceil(bins.counts / per_point).astype(np.int64))
+    means = bins.means
+    reach = np.minimum(means - bins.lows, bins.highs - means)
+    return means[owners] + reach[owners] * ((2 * starts + counts) / bins.counts[owners] - 1), counts
+
+
+def _on_grid(values: Floats, counts: Ints, known: Floats) -> tuple[Floats, Ints]:
+    """Where the known values are all whole, or whole cents, these become so too, and keep their sum."""
+    for factor in 10.0 ** np.arange(MOST_DECIMALS + 1):
+        scaled = known * factor
+        if np.abs(scaled).max(initial=0) < 1e11 and np.allclose(scaled, np.rint(scaled), 1e-13, 0):
+            lower = np.floor(values * factor + 1e-6)
+            excess = np.maximum(values * factor - lower, 0) * counts
+            raised = np.clip(np.diff(np.rint(np.cumsum(excess)), prepend=0).astype(np.int64), 0, counts)
+            return np.append(lower, lower + 1) / factor, np.append(counts - raised, raised)
+    return values, counts
+
+
+def deal(
+    values: Floats, counts: Ints, cells: Bins, bins: Ints, most_pieces: int
+) -> tuple[Ints, Floats, Ints]:
+    """Shares finely known values among cells whose `bins` are coarse: each entry's cell, value and count.
+
+    Together the entries are exactly those values. A cell gets values from all over its bin, in about as many
+    pieces as the root of its count, and higher ones the higher its mean: so its sum varies as real ones do.
+    """
+    _, bins = np.unique(bins, return_inverse=True)
+    means = cells.means
+    usual = np.bincount(bins, means * cells.counts) / np.bincount(bins, cells.counts)
+    scores = (means - usual[bins]) * np.sqrt(cells.counts)
+    order = np.lexsort([scores, bins])
+    sizes, shifts = np.bincount(bins), np.empty(len(order))
+    shifts[order] = (np.arange(len(order)) - (np.cumsum(sizes) - sizes)[bins[order]] + 0.5) / sizes[
+        bins[order]
+    ]
+    pieces = np.minimum(np.ceil(np.sqrt(cells.counts)), most_pieces).astype(np.int64)
+    owners, held, starts = _pieces(cells.counts, pieces)
+    order = np.lexsort([(starts + shifts[owners] * held) / cells.counts[owners], bins[owners]])
+    of_values, of_pieces = np.cumsum(counts), np.cumsum(held[order])
+    if of_pieces[-1] != of_values[-1]:  # a live table has grown between the two queries
+        of_pieces = np.rint(of_pieces / of_pieces[-1] * of_values[-1]).astype(np.int64)
+    ends = np.union1d(of_values, of_pieces[of_pieces > 0])
+    return (
+        owners[order][of_pieces.searchsorted(ends)],
+        values[of_values.searchsorted(ends)],
+        np.diff(ends, prepend=0),
+    )

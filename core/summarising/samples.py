@@ -1,0 +1,254 @@
+"""Each group's values of one metric, rebuilt from bounded summaries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError
+from ..experiment import LARGEST_VALUE, Group, RowKind
+from ..formats import quoted
+from ..guessing.remote import Found, RemoteStack
+from ..guessing.stack import Amounts
+from ..metrics import Metric
+from ..preparing.expressions import Frame
+from ..preparing.measuring import Measured, leave_out_blanks
+from ..preparing.samples import Prepared, check_per_user, described, is_ratio
+from ..sample import Sample
+from .cohort import RemoteCohort
+from .rounding import Bins, Scale, deal
+from .rows import USER, totals_by_group
+from .users import count_users, remote
+from .values import VALUE, Entries, Values
+
+FINE_STEPS = 2000  # values that share a bin differ by 0.05% at most
+PAIRED_STEPS = 50  # of two figures that are counted together
+BUCKETED_STEPS = 4  # of values that are counted in each bucket of users
+BUCKETS = 1024
+EXACT_HIGHEST = 100
+CROWDED = 0.004  # a bin with this share of the values hides their spread
+PAIRED_PIECES, BUCKETED_PIECES = 4, 16
+
+
+@dataclass(frozen=True, eq=False)
+class RemotePrepared(Prepared):
+    summary: Summary
+    answers: dict[object, Any] = field(default_factory=dict)  # what was asked of its values since
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Values are counted finely. Their covariates, denominators or users take a second query.
+
+    With `parted`, which gives each value a "part", the parts are counted apart, and are the `Group.rows`.
+    """
+
+    values: Values
+    parted: Callable[[Entries], Entries] | None = None
+    fineness: float = 1.0
+
+    @property
+    def _stack(self) -> RemoteStack:
+        return self.values.cohort.lazy_main.stack
+
+    @property
+    def _keys(self) -> list[str]:
+        return ["group", "part"] if self.parted else ["group"]
+
+    @property
+    def _may_repeat(self) -> bool:
+        cohort = self.values.cohort
+        is_event = cohort.rows_of(self.values.columns[0]) is cohort.events
+        return not self.values.is_per_user and (is_event or cohort.members.has_repeats)
+
+    @cached_property
+    def _frame(self) -> Frame:
+        kept = self._keys[1:] + (["user"] if self._may_repeat else [])
+        return self.values.frame(*kept, change=self.parted)
+
+    @property
+    def _known(self) -> Frame:
+        return self._frame.filter(~VALUE.is_null())
+
+    def _binned(self, frame: Frame, scales: dict[str, Scale], *more: str) -> Found:
+        """In the order of the keys, whichever order the engine found them in."""
+        bins = {f"{name}_bin": scale.bin(nw.col(name)) for name, scale in scales.items()}
+        figures = [
+            getattr(nw.col(name), how)().alias(f"{name}_{how}")
+            for name in scales
+            for how in ("sum", "min", "max")
+        ]
+        keys = [*self._keys, *bins, *more]
+        found = self._stack.run(frame.with_columns(**bins).group_by(keys).agg(*figures, rows=nw.len()))
+        order = np.lexsort([found[key] for key in reversed(keys)])
+        return _chosen(found, order)
+
+    def _marginal(self, frame: Frame, name: str) -> Found:
+        """Values that crowd together far from zero are counted again, from their own centre."""
+        scale = Scale(FINE_STEPS * self.fineness)
+        found = self._binned(frame, {name: scale})
+        bins = _bins(found, name)
+        if np.abs(np.nan_to_num([bins.lows, bins.highs])).max(initial=0) > LARGEST_VALUE:
+            column = self.values.column_names[name]
+            raise InputError(
+                f"The column {quoted(column)} holds a value that is infinite or too large to analyse. "
+                "Filter it out."
+            )
+        inner = np.where(bins.lows < bins.highs, bins.counts - 3, 0)
+        shares = inner / np.bincount(found["group"], bins.counts)[found["group"]]
+        if shares.max(initial=0) <= CROWDED / self.fineness:
+            return found
+        return self._binned(
+            frame, {name: replace(scale, centre=float(f"{bins.means[shares.argmax()]:.12g}"))}
+        )
+
+    @cached_property
+    def _fine(self) -> Found:
+        return self._marginal(self._frame, "value")
+
+    def _pooled(self, name: str) -> Sample:
+        """Near enough to choose bins by: each bin's values count as its highest."""
+        bins = _bins(self._fine if name == "value" else self._marginal(self._known, name), name)
+        bins = bins[~np.isnan(bins.highs)]
+        return Sample.of(bins.highs, bins.counts)
+
+    def _scale(self, sample: Sample, steps: float) -> Scale:
+        return Scale.around(sample, max(steps * self.fineness, 1))
+
+    def _in_pairs(self) -> Found:
+        """The highest of each figure are cells of their own, and so stay exact."""
+        scales, frame = {}, self._known
+        for name in self.values.figures:
+            sample, figure = self._pooled(name), nw.col(name)
+            scales[name] = self._scale(sample, PAIRED_STEPS)
+            usual = float(sample.value_at(sample.size - EXACT_HIGHEST)) if sample.size else 0.0
+            frame = frame.with_columns(
+                nw.when(figure > usual).then(figure).otherwise(0.0).alias(f"{name}_high")
+            )
+        return self._binned(frame, scales, *(f"{name}_high" for name in scales))
+
+    def groups(self) -> list[Group]:
+        names, figures = self.values.cohort.names, self.values.figures
+        is_missing = np.isnan(self._fine["value_min"])
+        fine = _chosen(self._fine, ~is_missing)
+        missing = totals_by_group(_chosen(self._fine, is_missing), len(names))
+        sizes = totals_by_group(fine, len(names))
+        users = count_users(self._stack, self._known, len(names)) if self._may_repeat else sizes
+        cells = None
+        if all(sizes) and users != sizes:
+            cells = self._by_bucket()
+        elif all(sizes) and figures[1:]:
+            cells = self._in_pairs()
+        groups = []
+        for place, name in enumerate(names):
+            own = _entries(
+                _chosen(fine, fine["group"] == place), cells and _chosen(cells, cells["group"] == place)
+            )
+            group = Group(name, missing=missing[place], **own)
+            groups.append(group if group.units is None else replace(group, users=users[place]))
+        return groups
+
+    def _by_bucket(self) -> Found:
+        buckets = round(BUCKETS * max(self.fineness, 1 / 8))
+        frame = self._stack.table.with_bucket(self._known, "user", buckets)
+        frame = frame.with_columns(bucket=nw.when(~USER.is_null()).then(nw.col("bucket")).otherwise(-1))
+        scales = {
+            name: self._scale(self._pooled(name), BUCKETED_STEPS if name == "value" else 1)
+            for name in self.values.figures
+        }
+        return _without_strangers(self._binned(frame, scales, "bucket"), buckets)
+
+
+def _chosen(found: Found, chosen: Flags | Ints) -> Found:
+    return {name: column[chosen] for name, column in found.items()}
+
+
+def _bins(found: Found, name: str) -> Bins:
+    figures = (found[f"{name}_{how}"].astype(float) for how in ("sum", "min", "max"))
+    return Bins(found["rows"].astype(np.int64), *figures)
+
+
+def _without_strangers(cells: Found, buckets: int) -> Found:
+    """Each row without an id is a user of its own, and goes to a bucket at random."""
+    nameless = np.flatnonzero(cells["bucket"] < 0)
+    dealt = np.random.default_rng(0).multinomial(cells["rows"][nameless], np.full(buckets, 1 / buckets))
+    origins, places = np.nonzero(dealt)
+    added = _chosen(cells, nameless[origins])
+    share = dealt[origins, places] / added["rows"]
+    added |= {name: own * share for name, own in added.items() if name.endswith("_sum")}
+    added |= {"bucket": places, "rows": dealt[origins, places]}
+    return {name: np.append(own[cells["bucket"] >= 0], added[name]) for name, own in cells.items()}
+
+
+def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
+    """The arrays of one group."""
+    if "part" not in fine:
+        return _of_part(fine, cells)
+    parts = []
+    for part in np.unique(fine["part"]):
+        own = _of_part(_chosen(fine, fine["part"] == part), cells and _chosen(cells, cells["part"] == part))
+        parts.append(own | {"rows": np.full(len(own["values"]), part)})
+    return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
+
+
+def _of_part(fine: Found, cells: Found | None) -> dict[str, Any]:
+    if cells is None:
+        return dict(zip(("values", "counts"), _bins(fine, "value").values(), strict=True))
+    coarse = _bins(cells, "value")
+    origins: Ints
+    if "denominator_bin" in cells:  # neither figure of a ratio means anything without the other
+        origins, values, counts = np.arange(len(coarse.counts)), coarse.means, coarse.counts
+    else:
+        pieces = BUCKETED_PIECES if "bucket" in cells else PAIRED_PIECES
+        origins, values, counts = deal(*_bins(fine, "value").values(), coarse, cells["value_bin"], pieces)
+    found = {"values": values, "counts": counts}
+    for name, array in (("denominator", "denominators"), ("covariate", "covariate")):
+        if f"{name}_bin" in cells:
+            found[array] = _bins(cells, name).means[origins]
+    return found | ({"units": cells["bucket"][origins].astype(np.int32)} if "bucket" in cells else {})
+
+
+def prepare(cohort: RemoteCohort, metric: Metric, rows_are: RowKind | None) -> RemotePrepared:
+    check_per_user(cohort, metric)
+    if metric.out_of and not is_ratio(cohort, metric):
+        raise InputError(
+            f"Successes out of {quoted(metric.out_of)} need a user column when the rows stay in "
+            f"{cohort.lazy_main.stack.table.engine}. Name one, or export the totals to a file."
+        )
+    summary = Summary(Values(cohort, metric))
+    groups = summary.groups()
+    first = _accounted(summary.values, any(group.missing for group in groups))
+    return RemotePrepared(**vars(described(cohort, metric, rows_are, first, groups)), summary=summary)
+
+
+def _accounted(values: Values, has_missing: bool) -> Measured:
+    """What became of the rows of the metric's column. Without blanks or filters, the cohort knows already."""
+    cohort, metric, column = values.cohort, values.metric, values.columns[0]
+    blanks = {
+        f"blank{place}": remote(own).lacks_number(own.name) for place, own in enumerate(values.beside(column))
+    }
+    rows, found = cohort.rows_of(column), dict[str, np.ndarray]()
+    may_hide_blanks = values.is_per_user or metric.blanks_as_zero
+    if metric.where or has_missing or (may_hide_blanks and any(map(rows.stack.has, blanks.values()))):
+        key = "rows", tuple(values.columns), metric.where
+        if key not in cohort.answers:
+            cohort.answers[key] = values.rows_of(column).counted(**blanks)
+        rows, found = cohort.answers[key]
+    rows = replace(rows, reasons=rows.reasons.copy())
+
+    def amounts(name: str) -> Amounts:
+        cells: Floats = np.zeros(len(rows.groups))
+        cells[np.flatnonzero(found.get(name, ()))] = np.nan
+        return Amounts(cells, np.zeros(len(cells), bool), frozenset(), frozenset())
+
+    measured = [Measured(column, rows, amounts(name)) for name in blanks if column] or [
+        Measured(None, rows, amounts(""))
+    ]
+    leave_out_blanks(measured, metric)
+    return measured[0]
