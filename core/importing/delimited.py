@@ -77,8 +77,10 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     columns, ragged = _read_columns(pa.py_buffer(text)[:end], separator, width, budget.left - 2 * len(text))
     if ragged.rows:
         columns = _with_ragged_rows(columns, ragged, separator, budget)
-    for place, column in enumerate(columns):  # one at a time, so that only one is ever held twice
-        columns[place] = cells.compact(column)
+    for place in range(len(columns)):  # one at a time, so that only one is ever held twice
+        columns[place] = cells.compact(columns[place])
+        if columns[place].nbytes > MEGABYTE:
+            cells.release_memory()
     lines: range | Ints = range(1, len(columns[0]) + 1)
     if len(lines) < line_count:
         _check_quotes(text, separator)

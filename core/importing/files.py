@@ -83,7 +83,7 @@ def _unpack(upload: Upload, budget: Budget) -> Iterator[Upload]:
 
 def _check_unpacked(size: int, budget: Budget) -> None:
     limits.check_size(size, " once unpacked")
-    budget.check(2 * size)  # the bytes, and the cells made from them
+    budget.check(3 * size)  # the bytes, the cells made from them, and one column twice
 
 
 def _gunzip(upload: Upload, budget: Budget) -> Iterator[Upload]:
@@ -123,7 +123,8 @@ def _read(upload: Upload, reading: Reading, budget: Budget) -> list[Grid]:
     for signature, kind in NOT_READ.items():
         if re.match(signature, content[:200]):
             raise InputError(f"It is {kind}, which Trimtab does not read. Export the data as CSV.")
-    budget.check(2 * len(content))
+    is_json_list = re.match(JSON, content[:2000]) and re.match(rb"\s*\[", content)
+    budget.check((6 if is_json_list else 2) * len(content))  # a list is parsed whole, into objects
     text, encoding = dialect.decode(content, reading.encoding)
     if re.match(JSON, text[:2000]):
         grid = records.read_json(text, budget)
