@@ -37,9 +37,9 @@ def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget)
     """By row of the grid, from `start` on."""
     found: dict[int, LineKind] = dict.fromkeys(_header_repeats(grid, start, header).tolist(), "header")
     at_the_end: dict[int, bool] = {}  # summaries only below all the data, and whether they could be a name
-    for place, column in enumerate(grid.columns[:LABEL_COLUMNS]):
-        rows = np.flatnonzero(cells.matching_words(column[start:], f"{TOTAL}|{STATISTIC}|{COMMENT}")) + start
-        words = cells.trimmed(cells.as_text(column.take(rows))).dictionary_encode()
+    for place in range(min(len(grid.columns), LABEL_COLUMNS)):
+        rows = grid.find(place, start, lambda text: cells.matches(text, f"{TOTAL}|{STATISTIC}|{COMMENT}"))
+        words = cells.trimmed(grid.text(place, rows)).dictionary_encode()
         uses = np.bincount(words.indices)
         is_remark = cells.matches(words.dictionary, RULE if place else COMMENT)
         rows = rows[cells.spread(words, (uses <= MOST_TOTALS) | is_remark)]
@@ -82,14 +82,13 @@ def _is_misplaced(row: Row, place: int, body: Body) -> bool:
 
 
 def _header_repeats(grid: Grid, start: int, header: Row) -> Ints:
-    named = [pair for pair in zip(grid.columns, header, strict=True) if is_word(pair[1]) and pair[1] != INDEX]
+    named = [place for place, name in enumerate(header) if is_word(name) and name != INDEX]
     if not named:
         return np.zeros(0, int)
-    column, name = min(named, key=lambda pair: not cells.is_coded(pair[0]))  # the quickest to search
-    rows = np.flatnonzero(cells.among_words(column[start:], lambda text: pc.equal(text, name))) + start
-    for column, name in named:
-        rows = rows[rows < len(column)]
-        rows = rows[np.asarray(pc.equal(cells.trimmed(cells.as_text(column.take(rows))), name))]
+    quickest = min(named, key=lambda place: grid.columns[place].type == "string")
+    rows = grid.find(quickest, start, lambda text: pc.equal(text, header[quickest]))
+    for place in named:
+        rows = rows[np.asarray(pc.equal(cells.trimmed(grid.text(place, rows)), header[place]))]
     return rows if len(rows) < len(grid.lines) - start else rows[:0]
 
 

@@ -75,10 +75,6 @@ def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     return np.asarray(spread(cells, np.concatenate(found)))
 
 
-def matching_words(cells: pa.Array, pattern: str) -> Flags:
-    return among_words(cells, lambda text: matches(text, pattern))
-
-
 def is_blank(cells: pa.Array) -> Flags:
     if is_text(cells):
         return among_words(cells, lambda text: pc.equal(text, ""))

@@ -92,8 +92,9 @@ def _separator_of_numbers(lines: list[str], is_tabbed: bool) -> str | Question |
     # Two columns have a pair on each line, until the second column ends.
     pairs = list(takewhile(lambda line: re.fullmatch("-?[0-9]*,[0-9.]*", line), numbers))
     are_pairs = pairs == split and (len(pairs) == len(numbers) or 2 <= len(pairs) <= len(numbers) - 2)
-    names_two = first > 0 and re.search(r",(?!\s)", re.sub(QUOTED, "x", lines[first - 1]))
-    if names_two and are_pairs and not is_tabbed:
+    header = re.sub(QUOTED, "x", lines[first - 1]) if first else ""
+    names_two = re.search(r",(?!\s)", header)
+    if 1 < header.count(",") == split[0].count(",") or (names_two and are_pairs and not is_tabbed):
         return ","
     is_open = (
         (names_two and pairs == numbers) if is_tabbed else (names_two or (pairs == numbers and not first))

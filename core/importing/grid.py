@@ -1,17 +1,21 @@
 """All the cells of one file or sheet, before anything is taken for a header or skipped."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Ints
 from ..errors import Question
 from ..formats import quoted
 from . import cells
 from .limits import Budget
+
+Words = tuple[Ints, pa.Array]  # rows, and their text
+MOST_WORDS = 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +26,7 @@ class Grid:
     names: tuple[str, ...] | None = None  # where the format itself names the columns
     reach: Ints | None = None  # otherwise, each row's cells up to its last filled one
     widths: tuple[int, ...] = ()  # in text, how many cells each of the first rows has
+    words: dict[int, Words] = field(default_factory=dict)  # by place, what a column of integers leaves out
     glance: Callable[[int], pa.Array] | None = None  # part of a column that is costly to load
     file: str = ""
     upload: str = ""
@@ -38,8 +43,12 @@ class Grid:
             own = reach[: len(column)]
             if not own.all():
                 own[(own == 0) & ~cells.is_blank(column)] = place + 1
+        words = {}
+        for place in range(len(columns)):
+            if packed := _as_integers(columns[place]):
+                columns[place], words[place] = packed
         nbytes = reach.nbytes + sum(column.nbytes for column in columns)
-        return cls(columns=columns, lines=lines, reach=reach, nbytes=nbytes, **details)
+        return cls(columns=columns, words=words, lines=lines, reach=reach, nbytes=nbytes, **details)
 
     @property
     def title(self) -> str:
@@ -50,10 +59,39 @@ class Grid:
         return self.file if self.sheet is None else f"{self.file}/{self.sheet}"
 
     def rows(self, rows: Ints, budget: Budget) -> list[tuple[str, ...]]:
-        """These rows' trimmed cells. They must be in rising order."""
+        """These rows' trimmed cells."""
         budget.check(max(len(rows) - 1000, 0) * (500 + 80 * len(self.columns)))
-        columns = []
-        for column in self.columns:
-            present = cells.trimmed(cells.as_text(column.take(rows[rows < len(column)]))).to_pylist()
-            columns.append(present + [""] * (len(rows) - len(present)))
+        columns = [cells.trimmed(self.text(place, rows)).to_pylist() for place in range(len(self.columns))]
         return list(zip(*columns, strict=True))
+
+    def take(self, place: int, rows: Ints) -> pa.Array:
+        column = self.columns[place]
+        taken = column.take(pa.array(rows, mask=rows >= len(column)))
+        if place not in self.words:
+            return taken
+        own, words = self.words[place]
+        return pc.coalesce(words.take(pc.index_in(pa.array(rows), pa.array(own))), cells.as_text(taken))
+
+    def text(self, place: int, rows: Ints) -> pa.Array:
+        return cells.as_text(self.take(place, rows))
+
+    def find(self, place: int, start: int, test: Callable[[pa.Array], Any]) -> Ints:
+        """The rows from `start` on whose cell passes a test that no figure can pass."""
+        if place not in self.words:
+            return np.flatnonzero(cells.among_words(self.columns[place][start:], test)) + start
+        rows, words = self.words[place]
+        return rows[(rows >= start) & cells.among_words(words, test)]
+
+
+def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
+    """Ids take a third of the memory as integers. Cells that would not be written back alike stay text."""
+    if cells.is_coded(text) or not text[len(text) // 2].as_py().isdecimal():
+        return None
+    lengths = np.asarray(pc.binary_length(text))
+    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
+    is_integer = np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
+    others = np.flatnonzero(~is_integer)
+    if len(others) > MOST_WORDS:
+        return None
+    kind = pa.int32() if lengths.max(initial=0, where=is_integer) <= 9 else pa.int64()
+    return pc.if_else(is_integer, text, None).cast(kind), (others, text.take(others))

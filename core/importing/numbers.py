@@ -29,7 +29,7 @@ class Numbers:
     values: pa.Array  # float64; null where blank or unreadable
     unreadable: Flags
     mark: DecimalMark | None = None  # None when no cell depends on it
-    signs: frozenset[str] = frozenset()  # currency signs and "%"; "" for bare numbers
+    signs: frozenset[str] = frozenset({""})  # currency signs and "%"; "" for bare numbers
 
 
 def read_numbers(

@@ -72,8 +72,9 @@ class Table:
         """The cells as they were written."""
         if rows is None:
             return cells.as_text(self._affordable(self._column(name)))
-        column, at = self._grid.columns[self._frame.places[name]], self._in_grid(np.asarray(rows, np.int64))
-        return cells.as_text(self._affordable(column.take(pa.array(at, mask=at >= len(column)))))
+        rows, own = np.asarray(rows, np.int64), self._frame.rows
+        in_grid = rows + own.start if isinstance(own, range) else own[rows]
+        return cells.as_text(self._affordable(self._grid.take(self._frame.places[name], in_grid)))
 
     def codes(self, name: str, rows: Ints) -> Ints:
         """Equal for cells that are written alike, and -1 for blanks. Unlike `text`, it unfolds nothing."""
@@ -96,16 +97,18 @@ class Table:
             shown[name] = pa.concat_arrays([column, pa.nulls(size - len(column), column.type)])
         return pa.table(shown)
 
-    def _in_grid(self, rows: Ints) -> Ints:
-        own = self._frame.rows
-        return rows + own.start if isinstance(own, range) else own[rows]
-
     def _filled_part(self, name: str) -> pa.Array:
         """The column, up to where the rest of it is blank."""
-        column, rows = self._grid.columns[self._frame.places[name]], self._frame.rows
-        if isinstance(rows, range):
-            return column[rows.start : rows.stop]
-        return column.take(rows[: rows.searchsorted(len(column))])
+        place, rows = self._frame.places[name], self._frame.rows
+        column = self._grid.columns[place]
+        column = (
+            column[rows.start : rows.stop]
+            if isinstance(rows, range)
+            else column.take(rows[rows < len(column)])
+        )
+        if place in self._grid.words and column.null_count:  # not all of its data is integers
+            return self.text(name, np.arange(len(column)))
+        return column
 
     def _column(self, name: str) -> pa.Array:
         column = self._filled_part(name)

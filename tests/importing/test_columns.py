@@ -98,6 +98,12 @@ def test_ids_keep_every_digit(cells, expected, rounded):
     assert (found.ids("x").to_pylist(), found.rounded_ids("x")) == (expected, rounded)
 
 
+def test_cells_among_integers_stay_as_written():
+    cells = ["5", "007", " 8", "9" * 19, "12", "13", "", "guest", "3000000000"]
+    found = one_column(*cells)
+    assert found.text("x").to_pylist() == found.text("x", range(9)).to_pylist() == cells
+
+
 def test_codes_tell_cells_apart():
     first, other, blank, again = one_column("a", "b", "", "a", "a").codes("x", [0, 1, 2, 4])
     assert (first == again != other, blank) == (True, -1)

@@ -47,6 +47,11 @@ def test_spaces_as_separator_and_as_padding():
     assert groups(table('group, v\n"A", "1,200.5"\n"B", "950"\n')) == {"A": [1200.5], "B": [950]}
 
 
+@pytest.mark.parametrize("pasted", [False, True])
+def test_integers_under_as_many_names_are_columns(pasted):
+    assert numbers(table("user,before,after\n7,100,102\n8,200,300\n", pasted=pasted)) == [102, 300]
+
+
 def test_a_second_column_may_end_early():
     assert numbers(table("test,control\n1,7\n2,9\n5\n4")) == [7, 9, None, None]
 
