@@ -101,6 +101,8 @@ def _reshaped(metrics: list[Metric]) -> list[Metric]:
     """Once the rows stand for something else, each column's first metric is guessed again."""
     kept: dict[object, Metric] = {}
     for metric in metrics:
+        if metric.is_settled and metric.column is None and metric.total != "sum":
+            continue
         free = replace(metric, name=None, per=None, total="sum") if metric.is_settled else metric
         kept.setdefault((metric.column, metric.denominator, metric.quantile, metric.where), free)
     return list(kept.values())
@@ -139,7 +141,7 @@ def _with_options(spec: Spec, place: int, changes: dict[str, Any]) -> Spec:
     if old.is_settled and changes.keys() - {"covariate", "blanks_as_zero"}:
         freed["name"] = None  # it told what the metric was
         if "per" in changes:
-            freed |= {"total": "sum", "blanks_as_zero": None}
+            freed |= {"total": old.total if old.column is None else "sum", "blanks_as_zero": None}
         elif "total" in changes:
             freed["per"] = None
         if is_given(changes.get("denominator")) or is_given(changes.get("out_of")):

@@ -146,7 +146,6 @@ class Dataset(Candidates):
         marks = self.prepared_of().marks
         return self.spec.decimal or (next(iter(marks)) if len(marks) == 1 else None)
 
-    @cached_property
     def _headcount(self) -> Headcount:
         is_of_totals = self.spec.metrics[0].out_of and not is_given(self.spec.unit)
         trials = self.prepared_of().rows.counts if is_of_totals else None
@@ -154,7 +153,7 @@ class Dataset(Candidates):
 
     @cached_property
     def assignment(self) -> Assignment:
-        return assess(self.cohort, self._headcount, self.spec.rows_are, self.spec.settings.split)
+        return assess(self.cohort, self._headcount(), self.spec.rows_are, self.spec.settings.split)
 
     @property
     def confirming_split(self) -> tuple[float, ...] | None:

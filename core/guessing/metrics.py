@@ -97,6 +97,8 @@ def _located(offers: Offers, metric: Metric, others: Sequence[Metric] = ()) -> M
     tables, choice = offers.shape.tables, metric.column
     if choice is None and (tables.value or metric.total != "sum"):
         return metric
+    if choice is None and metric.role in ("guardrail", "secondary"):
+        raise InputError("Only the primary metric can be guessed. Give each of the others a column.")
     if choice is None:
         return _overlaid(headline(offers, metric, others), metric)
     if tables.value and key(str(choice)) == key(tables.value):
@@ -161,7 +163,8 @@ def _with_meaning(offers: Offers, metric: Metric, column: Column | None) -> Metr
     zeroes = metric.blanks_as_zero
     if zeroes is None and column and not is_per_user and metric.role == "primary":
         _ask_about_blanks(offers, column)
-    if zeroes and column and column.is_money and is_given(offers.shape.design.unit) and not is_per_user:
+    is_alone = offers.shape.tables.joined == "none" and is_given(offers.shape.design.unit)
+    if zeroes and column and column.is_money and is_alone and not is_per_user:
         is_per_user = _only_buyers_repeat(offers, column)
     per = metric.per or ("unit" if is_per_user and not metric.out_of else "row")
     is_flag = column and column.is_binary and is_of_orders and not (metric.per or metric.denominator)

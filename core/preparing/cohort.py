@@ -16,6 +16,7 @@ from ..guessing import groups, words
 from ..guessing.columns import Column
 from ..guessing.design import Shape
 from ..guessing.stack import Labels, Moments, label_key
+from ..importing import release_memory
 from ..spec import MOST_GROUPS, Design
 from .amounts import read_counts
 from .collecting import positions
@@ -123,6 +124,7 @@ def _with_users(
         return main, Members(positions(assigned), main.moments), None, None
     ids = main.stack.ids(unit.name)
     codes = code_ids(unit, ids, main.groups)
+    release_memory()
     if is_joined:
         lacks_id = codes.of_rows < 0 if codes else ids.is_null().to_numpy()
         main.leave_out(lacks_id, Reason.NO_USER_TO_JOIN_BY)

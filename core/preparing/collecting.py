@@ -1,15 +1,20 @@
 """Hands arrays to the expressions, which Arrow runs, and takes NumPy arrays back."""
 
+import string
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
 from ..importing import release_memory
 from .expressions import Frame
+
+ROWS_AT_ONCE = 2**18
 
 
 def frame(**columns: Any) -> Frame:
@@ -22,9 +27,29 @@ def frame(**columns: Any) -> Frame:
 
 
 def collect(result: Frame) -> dict[str, NDArray[Any]]:
-    table = result.collect().to_native()
-    release_memory()  # the hash tables of a join or a grouping are larger than its result
+    return collect_all([result])
+
+
+def collect_all(results: Iterable[Frame]) -> dict[str, NDArray[Any]]:
+    table = pa.concat_tables([result.collect().to_native() for result in results])
+    release_memory()
     return {name: table[name].to_numpy() for name in table.column_names}
+
+
+def partitions(keys: Ints, rows: int | None = None) -> Iterator[Ints]:
+    """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
+    count = (rows or len(keys)) // ROWS_AT_ONCE + 1
+    parts = (keys % count).astype(np.int16)
+    return (positions(parts == part) for part in range(count))
+
+
+def partition_keys(ids: pa.Array) -> Ints:
+    """Equal for equal ids. Of text, the last character serves."""
+    if not pa.types.is_integer(ids.type):
+        ids = pc.index_in(
+            pc.utf8_slice_codeunits(ids, -1), pa.array(list(string.digits + string.ascii_letters))
+        )
+    return ids.fill_null(0).to_numpy()
 
 
 def positions(chosen: Flags) -> Ints:
@@ -32,5 +57,12 @@ def positions(chosen: Flags) -> Ints:
 
 
 def dense_codes(values: Ints) -> Ints:
-    """Codes from 0 in order of first appearance, so that no result depends on how ids are spelled."""
+    """Codes from 0 in order of first appearance."""
     return pa.array(values).dictionary_encode().indices.to_numpy()
+
+
+def ranks(rows: Ints) -> Ints:
+    """Codes from 0 in the order of the table, for positions that may repeat."""
+    is_there = np.zeros(rows.max(initial=0) + 1, bool)
+    is_there[rows] = True
+    return np.cumsum(is_there, dtype=np.int32)[rows] - 1

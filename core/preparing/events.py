@@ -9,7 +9,7 @@ from ..formats import listing, quoted
 from ..guessing.design import Shape
 from ..guessing.stack import Moments, has_times, one_id_type
 from . import expressions
-from .collecting import collect, frame, positions
+from .collecting import collect, collect_all, frame, partition_keys, partitions, positions
 from .rows import Reason, Rows
 from .users import Codes, Members
 
@@ -24,8 +24,14 @@ def join_events(
     owner_of = np.full(len(codes.ids if codes else ids), -1, np.int32)
     owner_of[codes.of_rows[members.rows] if codes else members.rows] = members.rows
     of_users, of_events = one_id_type([codes.ids if codes else ids, stack.ids(unit.name)])
-    numbered = frame(user=of_events, row=np.arange(stack.size, dtype=np.int32))
-    found = collect(expressions.with_their_users(numbered, frame(user=of_users, owner=owner_of)).drop("user"))
+    parts = (partitions(partition_keys(own), len(of_users)) for own in (of_events, of_users))
+    found = collect_all(
+        expressions.with_their_users(
+            frame(user=of_events.take(rows), row=rows),
+            frame(user=of_users.take(users), owner=owner_of[users]),
+        ).drop("user")
+        for rows, users in zip(*parts, strict=True)
+    )
     if not len(found["row"]):
         raise no_event_belongs(shape)
     owners, reasons = (

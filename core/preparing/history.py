@@ -6,13 +6,14 @@ from datetime import date
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..experiment import Experiment, Group
 from ..guessing.stack import Moments
+from ..importing import release_memory
 from ..metrics import Metric
 from ..spec import MOST_DAYS
 from .cohort import Cohort, days_of
-from .measuring import Measured, measure, totals
+from .measuring import Measured, measure
 from .rows import Reason, Rows
 from .samples import Prepared, is_zero_without_rows, padded
 
@@ -54,6 +55,7 @@ def as_of(
         or lacks_daily_visitors
     ):
         return
+    release_memory()
     daily: Iterator[Sequence[Group]]
     if prepared.is_per_user:
         daily = _per_user(cohort, metric, prepared, days[:-1])
@@ -68,7 +70,7 @@ def as_of(
 
 def _growing(group: Group, dated: Moments, days: Moments) -> Iterator[Group]:
     """The group's rows up to each day. Once they are in order, each day is a slice and copies nothing."""
-    places = days.searchsorted(dated).astype(np.min_scalar_type(len(days)))  # small integers sort fastest
+    places = _places(dated, days)
     in_order = group.subset(np.argsort(places, kind="stable"))
     for end in np.bincount(places, minlength=len(days)).cumsum()[: len(days)]:
         yield in_order.subset(slice(end))
@@ -87,21 +89,25 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
     )
 
 
-def _running(
-    cohort: Cohort, measured: Measured, total: str, days: Moments
-) -> Iterator[tuple[Floats, Floats]]:
-    """After each day, every user's total and count so far. The arrays are updated in place."""
-    dated = _known_on(cohort, measured.rows)
-    found = totals(
-        measured.rows, measured.amounts.values, measured.used & ~np.isnat(dated), day=dated.view(np.int64)
-    )
-    order = np.argsort(found["day"], kind="stable")
-    ends = found["day"][order].searchsorted(days.view(np.int64), side="right")
-    sums, counts = np.zeros((2, cohort.main.stack.size))
-    for due in np.split(order, ends)[:-1]:
-        np.add.at(sums, found["owner"][due], found[total][due].astype(float))
-        counts[found["owner"][due]] = 1
-        yield np.minimum(sums, 1) if total == "any" else sums, counts
+def _places(moments: Moments, days: Moments) -> Ints:
+    """Each day's place among the days. NaT is past them all. Small integers sort fastest."""
+    return days.searchsorted(moments).astype(np.min_scalar_type(len(days)))
+
+
+def _running(cohort: Cohort, measured: Measured, total: str, days: Moments) -> Iterator[tuple[Floats, Flags]]:
+    """After each day, every user's total so far and whether they have one, updated in place."""
+    values, places = measured.amounts.values, _places(_known_on(cohort, measured.rows), days)
+    places[~measured.used | np.isnan(values)] = len(days)
+    sums, has_value = np.zeros(cohort.main.stack.size), np.zeros(cohort.main.stack.size, bool)
+    for place in range(len(days)):
+        due = np.flatnonzero(places == place)
+        owners = measured.rows.owners_of(due)
+        has_value[owners] = True
+        if total == "any":
+            sums[owners[values[due] != 0]] = 1
+        else:
+            np.add.at(sums, owners, values[due] if total == "sum" else 1.0)
+        yield sums, has_value
 
 
 def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments) -> Iterator[list[Group]]:
@@ -113,10 +119,10 @@ def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments)
     if prepared.is_padded:
         groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]
     joined = zip(*(_growing(g, days_of(cohort.members.joined[g.rows]), days) for g in groups), strict=True)
-    for day, assigned, (sums, counts), *denominators in zip(days, joined, *running, strict=True):
+    for day, assigned, (sums, has_value), *denominators in zip(days, joined, *running, strict=True):
         known = []
         for place, group in enumerate(assigned):
-            group = group if everyone else group.subset(counts[group.rows] > 0)
+            group = group if everyone else group.subset(has_value[group.rows])
             group = replace(group, values=sums[group.rows])
             if denominators:
                 group = replace(group, denominators=denominators[0][0][group.rows])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats
 from ..errors import InputError, Question
 from ..formats import quoted
 from ..guessing.columns import Column
@@ -18,7 +18,7 @@ from ..metrics import Metric
 from . import expressions
 from .amounts import read_amounts
 from .cohort import Cohort
-from .collecting import collect, frame, positions
+from .collecting import collect_all, frame, partitions, positions
 from .filtering import passing
 from .rows import Reason, Rows
 
@@ -131,14 +131,17 @@ def _leave_out_totals(cohort: Cohort, measured: Measured) -> None:
                 rows.leave_out(np.array([last]), Reason.TOTAL_OF_THE_ROWS_ABOVE)
 
 
-def totals(rows: Rows, values: Floats, chosen: Flags, **keys: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """The "sum", "count" and "any" of the chosen rows' values, by "owner" and by any further keys."""
-    own: Ints = positions(chosen & ~np.isnan(values))
-    columns = {"owner": rows.owners_of(own)} | {name: key[own] for name, key in keys.items()}
+def totals(rows: Rows, values: Floats, chosen: Flags) -> dict[str, NDArray[Any]]:
+    """The "sum", "count" and "any" of the chosen rows' values, by "owner"."""
+    own = positions(chosen & ~np.isnan(values))
     if rows.owners is None:
-        return columns | {"sum": values[own], "count": np.ones(len(own)), "any": values[own] != 0}
-    return collect(
-        expressions.totals(frame(row=own, value=values[own], **columns), list(columns)).drop("row")
+        return {"owner": own, "sum": values[own], "count": np.ones(len(own)), "any": values[own] != 0}
+    parts = (own[part] for part in partitions(rows.owners[own]))
+    return collect_all(
+        expressions.totals(frame(row=part, value=values[part], owner=rows.owners[part]), ["owner"]).drop(
+            "row"
+        )
+        for part in parts
     )
 
 

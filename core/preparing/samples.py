@@ -15,7 +15,7 @@ from ..guessing.stack import Stack
 from ..metrics import Metric, is_given
 from .amounts import read_amounts, refuse
 from .cohort import Cohort
-from .collecting import dense_codes, positions
+from .collecting import positions, ranks
 from .measuring import Measured, by_owner, measure, totals
 from .rows import Reason, Rows, example_cells
 
@@ -62,6 +62,7 @@ def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepare
     elif is_of_totals:
         groups = _out_of(cohort, *found)
     else:
+        cohort.last_totals.clear()
         groups = _per_row(cohort, found)
     if metric.covariate:
         groups = _with_covariate(cohort, metric, groups, cohort.main if per_user else first.rows, is_padded)
@@ -147,7 +148,7 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
             denominators=next(iter(denominators), None),
         )
         if cohort.members.has_repeats or rows.stack is not cohort.main.stack:
-            group = replace(group, units=dense_codes(rows.owners_of(own)))
+            group = replace(group, units=ranks(rows.owners_of(own)))
             repeats = repeats or group.unit_count < len(own)
         groups.append(group)
     return groups if repeats else [replace(group, units=None) for group in groups]

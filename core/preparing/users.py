@@ -13,7 +13,7 @@ from ..arrays import Flags, Ints
 from ..guessing.columns import Column
 from ..guessing.stack import Moments
 from . import expressions
-from .collecting import collect, frame, positions
+from .collecting import collect_all, frame, partitions, positions
 from .rows import Reason, Rows
 
 NO_USER = r"(?i)guest|anonymous|anon|unknown|undefined|nobody|logged.?out|-1|[0-]{8,}"
@@ -91,7 +91,8 @@ def find_members(
     chosen = positions(assigned & (codes >= 0))
     dated = {} if rows.moments is None else {"moment": rows.moments[chosen]}
     found: dict[str, Any] = {"user": codes[chosen], "group": rows.groups[chosen], "row": chosen, **dated}
-    found = collect(expressions.memberships(frame(**found)))
+    parts = ({name: own[part] for name, own in found.items()} for part in partitions(found["user"]))
+    found = collect_all(expressions.memberships(frame(**part)) for part in parts)
     users, groups = found["user"], found["group"]
     is_shared = np.bincount(users)[users] > 1
     shared, sizes = (np.bincount(own, minlength=size) for own in (groups[is_shared], groups))

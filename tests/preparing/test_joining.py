@@ -8,6 +8,7 @@ from core.data import Choices, load
 from core.errors import InputError
 from core.importing import from_frame, read_files
 from core.metrics import Metric
+from core.preparing import collecting
 from core.spec import Spec
 from tests.data.building import all_levels, asked, checks, levels, read, sizes, told, values, workbook
 
@@ -57,7 +58,8 @@ def merged(users, events, window=None, until=None):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_join_equals_a_pandas_merge_and_group_by(seed):
+def test_a_join_equals_a_pandas_merge_and_group_by(seed, monkeypatch):
+    monkeypatch.setattr(collecting, "ROWS_AT_ONCE", 100)
     users, events = random_pair(seed)
     window, is_filtered = [None, 3, 1][seed % 3], seed % 4 > 1
     where = ["country = de", "revenue < 60"] if is_filtered else []
@@ -83,7 +85,8 @@ def test_each_day_knows_only_its_past(seed):
 
 @pytest.mark.parametrize("of_users", [int, float, str])
 @pytest.mark.parametrize("of_events", [int, float, str])
-def test_ids_match_however_they_are_spelled(of_users, of_events):
+def test_ids_match_however_they_are_spelled(of_users, of_events, monkeypatch):
+    monkeypatch.setattr(collecting, "ROWS_AT_ONCE", 100)
     users, events = random_pair(1)
     expected = merged(users, events)[0]
     users, events = users.astype({"user_id": of_users}), events.astype({"user_id": of_events})
