@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from .data import Dataset, load
 from .errors import InputError
 from .experiment import Experiment
-from .importing import Source, from_frame, read_files
 from .inference.settings import Settings
 from .link.address import read_link
 from .metrics import Metric
 from .outliers.recipe import Recipe
 from .present import figures, html_file, text
+from .remote import open_small, open_tables
 from .report.assembler import Assembler
 from .report.model import Report
 from .report.samples import Samples
@@ -58,9 +58,9 @@ def build_report(
     scorecard: Sequence[str] = (),
     studies: Sequence[str] = (),
 ) -> ShownReport:
-    """`source` is a data frame, a path or several, or a `Dataset`. The other arguments adjust `spec`.
+    """`source` is a data frame, a path or several, a table of DuckDB, Ibis or Spark, or a `Dataset`.
 
-    What `spec` leaves open is guessed as the app does, or raised as a `Question`.
+    The other arguments adjust `spec`. What it leaves open is guessed, or raised as a `Question`.
     """
     loaded = _loaded(source, read_spec(spec) if isinstance(spec, str | Path) else spec, events, visitors)
     wanted = loaded.spec
@@ -111,18 +111,7 @@ def _loaded(source: Any, spec: Spec | None, events: Any, visitors: Any) -> Datas
     spec = spec or Spec()
     if isinstance(visitors, tuple | list) and all(isinstance(each, int) for each in visitors):
         spec, visitors = replace(spec, visitors=tuple(visitors)), None
+    table, events = open_tables(source, events, spec.reading)
     return load(
-        _source(source, spec),
-        spec,
-        events=None if events is None else _source(events, spec),
-        visitors=None if visitors is None else _source(visitors, spec),
-    )
-
-
-def _source(given: Any, spec: Spec) -> Source:
-    if isinstance(given, Source):
-        return given
-    paths = given if isinstance(given, tuple | list) else [given]
-    return (
-        read_files(paths, spec) if all(isinstance(each, str | Path) for each in paths) else from_frame(given)
+        table, spec, events=events, visitors=None if visitors is None else open_small(visitors, spec.reading)
     )

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from core.data import Dataset, Question
-from core.importing import Source, Table
+from core.importing import Table
 from core.metrics import Metric
+from core.remote import Opened
 from core.saved import from_toml, to_toml
 from core.spec import NO_COLUMN, Spec
 
@@ -24,7 +25,7 @@ def memo(loaded: Dataset, digest: str, is_chosen: bool) -> Memo:
     return Memo(loaded.title, digest, names(loaded.tables), groups, analysis, running.is_unasked(loaded))
 
 
-def carried(earlier: Memo, source: Source, digest: str) -> Spec | None:
+def carried(earlier: Memo, source: Opened, digest: str) -> Spec | None:
     """The earlier analysis, if this is the same file again or has mostly the same columns."""
     if not earlier.analysis:
         return None

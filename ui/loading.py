@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from core import InputError
 from core.data import Question, changed, load, load_example
-from core.importing import Source, Upload, release_memory
+from core.importing import Upload, release_memory
+from core.remote import Opened, Unreachable
 from core.saved import from_toml
 from core.spec import Spec
 
@@ -63,12 +64,12 @@ def _within_limits(spec: Spec) -> Spec:
     return spec
 
 
-def open_source(source: Source, digest: str, saved: Spec | None = None) -> None:
+def open_source(source: Opened, digest: str, saved: Spec | None = None, events: Opened | None = None) -> None:
     visit, earlier = state.visit(), _earlier()
     if saved := saved or visit.saved:
-        _try(Attempt(source, saved, origin="saved", digest=digest))
+        _try(Attempt(source, saved, events, origin="saved", digest=digest))
     elif earlier and not visit.borrowed and (kept := carrying.carried(earlier, source, digest)):
-        tried = Attempt(source, _within_limits(kept), origin="kept", digest=digest)
+        tried = Attempt(source, _within_limits(kept), events, origin="kept", digest=digest)
         if kept.visitors and digest != earlier.digest:
             stale = InputError(
                 "The visitors that you typed were those of the earlier export. Give this one's."
@@ -77,7 +78,7 @@ def open_source(source: Source, digest: str, saved: Spec | None = None) -> None:
         else:
             _try(tried)
     else:
-        _try(Attempt(source, Spec(), digest=digest))
+        _try(Attempt(source, Spec(), events, digest=digest))
 
 
 def open_example(name: str) -> None:
@@ -131,6 +132,8 @@ def _try(tried: Attempt) -> None:
     try:
         loaded = load(tried.source, tried.spec, events=tried.events, visitors=tried.visitors)
         memory.admit(loaded)
+    except Unreachable:  # no choice would help
+        raise
     except InputError as trouble:
         if answer := _borrowed_answer(trouble):
             _try(replace(tried, spec=changed(tried.spec, **answer)))

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.link.address import PARAMETER
+from core.remote import Unreachable
 
 from . import actions, internals, loading, shared_report, show
 
@@ -31,7 +32,7 @@ def _to_data() -> None:
 def run() -> None:
     internals.configure()
     st.set_page_config(page_icon="⛵", layout="wide")  # a Material icon here would be fetched from Google
-    st.session_state.update(navigated=True, charts_drawn=0)
+    st.session_state.update(navigated=True, keys_made=0)
     show.style()
     internals.style()
     if PARAMETER in st.query_params:
@@ -51,7 +52,10 @@ def run() -> None:
     chosen = st.navigation(
         [*pages, st.Page(_to_data, title="Data", url_path="data", visibility="hidden")], position="top"
     )
-    chosen.run()
+    try:
+        chosen.run()
+    except Unreachable as problem:  # any part of a page may be the first to need a query
+        show.error(problem)
     actions.inbox().clicked.clear()  # of buttons that this run did not draw
 
 

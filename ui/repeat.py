@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.data import Dataset
+from core.remote import URL_VARIABLE
 from core.saved import to_toml
 
 from . import handover, state
@@ -25,7 +26,9 @@ def panel() -> None:
     )
     st.code(command(loaded), language="bash", wrap_lines=True)
     st.code(python(loaded), language="python", wrap_lines=True)
-    if not all(Path(name).suffix for name in loaded.source.files):
+    if loaded.is_remote:
+        st.caption(f"Both take the database's URL from the environment variable {URL_VARIABLE}.")
+    elif not all(Path(name).suffix for name in loaded.source.files):
         st.caption("This data came from no file, so save it as CSV under the name above.")
 
 
@@ -35,6 +38,9 @@ def _second(loaded: Dataset) -> dict[str, Sequence[str]]:
 
 
 def command(loaded: Dataset) -> str:
+    if loaded.is_remote:
+        events = [f"--events={loaded.events.title}"] if loaded.events else []
+        return shlex.join(["trimtab", "analyze", f"--table={loaded.source.title}", *events, "--spec", FILE])
     words = ["trimtab", "analyze", *map(_path, loaded.source.files), "--spec", FILE]
     for kind, files in _second(loaded).items():
         words += [f"--{kind}", *map(_path, files)]
@@ -46,6 +52,13 @@ def _path(name: str) -> str:
 
 
 def python(loaded: Dataset) -> str:
+    if loaded.is_remote:
+        events = f", events=database.table({loaded.events.title!r})" if loaded.events else ""
+        return (
+            "import os\n\nfrom trimtab.core import build_report\nfrom trimtab.core.remote import Database\n\n"
+            f"database = Database(os.environ[{URL_VARIABLE!r}])\n"
+            f"report = build_report(database.table({loaded.source.title!r}), spec={FILE!r}{events})"
+        )
     second = "".join(f", {kind}={_literal(files)}" for kind, files in _second(loaded).items())
     call = f"build_report({_literal(loaded.source.files)}, spec={FILE!r}{second})"
     return f"from trimtab.core import build_report\n\nreport = {call}"

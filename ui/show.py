@@ -10,6 +10,7 @@ from core import InputError
 from core.present import blocks
 from core.present.charts.style import Chart
 from core.present.document import Part
+from core.remote import Unreachable
 
 from .text import literal
 
@@ -28,12 +29,20 @@ def sentence(text: str, kind: str = "text") -> None:
     st.html(blocks.paragraph(text, kind))
 
 
+def _new_key(kind: str) -> str:
+    """Two charts or errors can be equal, and Streamlit wants each told apart."""
+    count = st.session_state["keys_made"] = st.session_state.get("keys_made", 0) + 1
+    return f"{kind}-{count}"
+
+
 def chart(drawn: Chart, key: str | None = None, **selection: Any) -> None:
     with st.container(gap=None):
-        # Two groups can have equal charts, and Streamlit wants each told apart.
-        count = st.session_state["charts_drawn"] = st.session_state.get("charts_drawn", 0) + 1
         st.plotly_chart(
-            drawn.titled, config=drawn.config, alt=drawn.description, key=key or f"chart-{count}", **selection
+            drawn.titled,
+            config=drawn.config,
+            alt=drawn.description,
+            key=key or _new_key("chart"),
+            **selection,
         )
         if drawn.caption:
             sentence(drawn.caption, "small")
@@ -53,6 +62,9 @@ def parts(pieces: Iterable[Part]) -> None:
 
 def error(problem: InputError | str) -> None:
     st.error(literal(str(problem)), icon=":material/error:")
+    if isinstance(problem, Unreachable):
+        st.caption("Your analysis is kept.")
+        st.button("Try again", icon=":material/refresh:", key=_new_key("again"))
 
 
 @contextmanager

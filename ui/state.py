@@ -9,6 +9,7 @@ from core.experiment import Experiment
 from core.importing import Source, Upload
 from core.metrics import Metric
 from core.outliers.suggest import Suggestion
+from core.remote import Opened
 from core.report.cache import Cache
 from core.spec import Spec
 
@@ -37,9 +38,9 @@ class Work:
 class Attempt:
     """Data, and the analysis to try on it."""
 
-    source: Source
+    source: Opened
     spec: Spec
-    events: Source | None = None
+    events: Opened | None = None
     visitors: Source | None = None
     origin: Origin = "guessed"
     digest: str = ""

@@ -3,14 +3,22 @@
 import argparse
 import io
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from ..errors import InputError
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message repeats mistyped arguments, and a URL among them may hold a password."""
+        super().error(re.sub(r"://.*", "://…", message, flags=re.DOTALL))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     from . import analyze, plan  # starting the app needs none of it
 
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="trimtab",
         description="A/B tests with outliers. With no command, starts the app on localhost; "
         "Streamlit's options, such as --server.port 8600, are passed on.",

@@ -24,7 +24,7 @@ SPEC_FIELDS = ("title", "segment", "segment_fences", "daily_users")
 
 
 def add_to(parser: ArgumentParser) -> None:
-    options.add_analysis(parser, files="+")
+    options.add_analysis(parser)
     add = parser.add_argument_group("the metrics").add_argument
     add("--lower-is-better", dest="better", action="store_const", const="lower")
     add("--higher-is-better", dest="better", action="store_const", const="higher")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from ..filters import Filter
 from ..metrics import Per, Total
 from ..spec import ALLOWED, Spec
+from . import database_options
 
 if TYPE_CHECKING:
     from ..data.choices import Choices
@@ -46,6 +47,7 @@ SWITCHES = {
 
 
 def add_to(parser: ArgumentParser) -> None:
+    database_options.add_to(parser)
     about = "COL is a name or a position from 1. What is not given is guessed."
     add = parser.add_argument_group("reading the data", about).add_argument
     add("--events", metavar="FILE", action="append", help="rows to join to the assigned users, by --unit")
@@ -116,10 +118,9 @@ def input_files(given: Namespace) -> list[str]:
 
 def load_from(given: Namespace, spec: Spec) -> Dataset:
     from ..data.loading import load
-    from ..importing import read_files
+    from ..remote import open_small, open_tables
 
     spec = choices_from(given).applied_to(spec)
-    source = read_files(given.files, spec.reading)
-    events = read_files(given.events, spec.reading) if given.events else None
-    visitors = read_files(path, spec.reading) if (path := visitors_file(given)) else None
+    source, events = open_tables(*database_options.tables_or_files(given), spec.reading)
+    visitors = open_small(path, spec.reading) if (path := visitors_file(given)) else None
     return load(source, spec, events=events, visitors=visitors)

@@ -18,8 +18,13 @@ SWITCHES = ("treatment", "scope", "side", "ignore_zeros", "log")
 SETTINGS = ("confidence", "resamples", "seed", "interval", "running", "planned_users")
 
 
-def add_analysis(parser: ArgumentParser, *, files: str) -> None:
-    parser.add_argument("files", nargs=files, metavar="FILE", help="with several, the first is the control")
+def add_analysis(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="or a folder of parts; with several, the first is the control",
+    )
     saved = parser.add_argument_group("the saved analysis")
     saved.add_argument("--spec", metavar="FILE", type=Path, help="start from this; other options adjust it")
     saved.add_argument("--save-spec", metavar="FILE", type=Path, help="save the analysis, to run it again")
@@ -55,8 +60,11 @@ def adjusted(dataset: Dataset, spec: Spec) -> Dataset:
 
 
 def write(path: Path, content: str, given: Namespace) -> None:
-    if any(path.resolve() == Path(name).resolve() for name in data_options.input_files(given)):
-        raise InputError(f"{path} is the data itself. Give the new file another name.")
+    for data in map(Path, data_options.input_files(given)):
+        if path.resolve() == data.resolve():
+            raise InputError(f"{path} is the data itself. Give the new file another name.")
+        if path.resolve().is_relative_to(data.resolve()):
+            raise InputError(f"{path} would be taken for a part of {data}. Write it outside that folder.")
     try:
         path.write_text(content, encoding="utf-8")
     except OSError as error:

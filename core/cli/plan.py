@@ -18,7 +18,7 @@ WITHOUT_A_FILE = (*BASELINE, *GOAL, "files", "spec", "save_spec", "json")
 
 
 def add_to(parser: ArgumentParser) -> None:
-    options.add_analysis(parser, files="*")
+    options.add_analysis(parser)
     parser.set_defaults(default_of=parser.get_default)
     add = parser.add_argument_group("the plan").add_argument
     add("--lift", type=float, default=Goal.lift, help="to detect, as a fraction (default: %(default)s)")
@@ -41,7 +41,7 @@ def add_to(parser: ArgumentParser) -> None:
 def run(given: Namespace) -> str:
     _refuse_idle_options(given)
     spec, dataset, recipe, quantile, notes = options.spec_from(given), None, None, None, []
-    if given.files:
+    if _has_data(given):
         dataset = options.dataset_from(given, spec)
         spec, quantile = dataset.spec, dataset.spec.metrics[0].quantile
         variants = len(dataset.experiment.groups) - 1 if given.save_spec else 1
@@ -66,14 +66,18 @@ def run(given: Namespace) -> str:
     return output
 
 
+def _has_data(given: Namespace) -> bool:
+    return bool(given.files or given.table or given.connect)
+
+
 def _refuse_idle_options(given: Namespace) -> None:
     used = [name for name, value in vars(given).items() if value != given.default_of(name)]
     typed = [name for name in BASELINE if name in used]
     if "interval" in used:
         raise InputError("--interval has no effect on a plan.")
-    if given.files and typed:
+    if _has_data(given) and typed:
         raise InputError(f"--{typed[0]} takes the place of a file. Give one or the other.")
-    if given.files:
+    if _has_data(given):
         return
     if typed not in (["rate"], ["mean", "std"]):
         raise InputError("A plan needs one of these: a file, or --rate, or --mean with --std.")

@@ -36,7 +36,9 @@ def show(loaded: Dataset) -> None:
             choices.select("The second file holds", "joined", JOINS, shown="none")
         if loaded.event_names:
             _events(loaded)
-    if loaded.spec.joined == "none" or second:
+    if loaded.is_remote:
+        st.caption("Choose a table of orders or events under Database, above.")
+    elif loaded.spec.joined == "none" or second:
         with st.grid(2, min_column_width=280):
             uploader("events")
             if not _is_about_visitors(loaded):

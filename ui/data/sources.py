@@ -10,7 +10,8 @@ from core import InputError
 from core.data import EXAMPLES, typed_counts
 from core.importing import Upload
 
-from .. import actions, controls, internals, loading, memory, state
+from .. import actions, controls, database, internals, loading, memory, state
+from ..show import refusals
 from ..text import literal
 
 FORMATS = "CSV, Excel, Parquet or JSON, also zipped."
@@ -23,6 +24,7 @@ def show() -> None:
         "A file per group": _file_per_group,
         "Paste": _paste,
         "Counts": _counts,
+        **({"Database": database.show} if database.is_offered() else {}),
         "Examples": _examples,
     }
     source = st.segmented_control(
@@ -33,7 +35,8 @@ def show() -> None:
         wrap=True,
         **controls.kept("source", "Upload"),
     )
-    sources[source or "Upload"]()
+    with refusals():
+        sources[source or "Upload"]()
 
 
 def uploader(label: str, name: str, accept: Callable[[list[Upload]], object]) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 from core import InputError
 from core.data import Question
 from core.formats import listed
+from core.importing import Source
 from core.spec import LAYOUTS, NO_COLUMN
 
 from .. import carrying, controls, loading, obstacles
@@ -67,6 +68,6 @@ def remedies(waiting: Attempt) -> None:
 
 def second_files(waiting: Attempt) -> None:
     """A table of users has nothing to measure until its events are there."""
-    if len(waiting.source.files) == 1 and not waiting.uncounted:
+    if isinstance(waiting.source, Source) and len(waiting.source.files) == 1 and not waiting.uncounted:
         st.subheader("Or add a second file", anchor=False)
         second_file.uploader("visitors" if waiting.spec.joined == "visitors" else "events")
