@@ -126,6 +126,9 @@ class Sample(Distribution):
 
     def distinct(self, limit: int) -> Floats:
         """The smallest distinct values: all of them, or one more than `limit` when there are more."""
+        first = self.values[: limit + 1]
+        if np.all(first[1:] > first[:-1]):
+            return first
         found: list[float] = []
         index = 0
         while index < len(self.values) and len(found) <= limit:

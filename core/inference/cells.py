@@ -51,7 +51,10 @@ class Cells:
         sums -= self.centre
         if self.sample.counts is not None:
             sums *= np.insert(self.sample.counts, anchor, 0)
-        return _accumulate(sums, anchor)
+        sums[:anchor] *= -1
+        for outward in (sums[anchor:], sums[anchor::-1]):  # in place, since they are as many as the values
+            np.cumsum(outward, out=outward)
+        return sums
 
     @cached_property
     def moments(self) -> tuple[Floats, Floats]:
@@ -89,14 +92,13 @@ class Cells:
 
 def sum_outward(terms: Floats, anchor: int) -> Floats:
     """Running sums along the first axis that are zero at `anchor`: one entry more than `terms`."""
-    return _accumulate(np.insert(terms, anchor, 0, axis=0), anchor)
-
-
-def _accumulate(sums: Floats, anchor: int) -> Floats:
-    """In place, since the terms may be as many as the values."""
-    sums[:anchor] *= -1
-    for outward in (sums[anchor:], sums[anchor::-1]):
-        np.cumsum(outward, axis=0, out=outward)
+    sums = np.empty((len(terms) + 1, *terms.shape[1:]))
+    sums[anchor] = 0
+    # Row by row, which is several times faster than a cumulative sum down the columns.
+    for row in range(anchor, len(terms)):
+        np.add(sums[row], terms[row], out=sums[row + 1])
+    for row in range(anchor, 0, -1):
+        np.subtract(sums[row], terms[row - 1], out=sums[row - 1])
     return sums
 
 

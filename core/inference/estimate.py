@@ -91,8 +91,11 @@ class Estimate:
 
     def pair_draws(self, statistics: Floats, covariates: Floats, variant: int) -> Floats:
         """The control's and one variant's bootstrap draws, as two rows."""
-        draws = np.array([statistics[group] - self.adjustment(covariates[group]) for group in (0, variant)])
-        draws = draws[:, ~np.isnan(draws).any(axis=0)]
+        draws = statistics[: variant + 1 : variant]  # a view, since a million draws of each recipe add up
+        if self.cuped:
+            draws = draws - [self.cuped.of(covariates[group]) for group in (0, variant)]
+        if np.isnan(draws).any():
+            draws = draws[:, ~np.isnan(draws).any(axis=0)]
         if all(fit.boundary.singles is None for fit in self.fits):
             return draws
         # Resamples know only fences, and so miss the single values flagged between them.

@@ -28,13 +28,7 @@ def refit_stretches(fits: Sequence[Fit], recipe: Recipe, settings: Settings) -> 
 
     statistics = np.empty((2, REFITS, len(fits)))
     for refit in range(REFITS):
-        parts = tuple(
-            Group(
-                fit.group.name,
-                sample.value_at(random.choice(sample.size, max(2, int(sample.size * share)), replace=False)),
-            )
-            for fit, sample in zip(fits, samples, strict=True)
-        )
+        parts = tuple(_part(fit.group, share, random) for fit in fits)
         held = [Fit(part, fit.boundary) for part, fit in zip(parts, fits, strict=True)]
         for row, chosen in enumerate((fit_groups(Experiment("", parts), recipe), held)):
             statistics[row, refit] = [_statistic(fit, settings.quantile) for fit in chosen]
@@ -42,6 +36,11 @@ def refit_stretches(fits: Sequence[Fit], recipe: Recipe, settings: Settings) -> 
     refitted, unchanged = np.var(statistics - statistics[:, :, :1], axis=1)
     ratios = np.divide(refitted, unchanged, out=np.ones(len(fits)), where=unchanged > 0)
     return tuple(float(stretch) for stretch in np.sqrt(1 + np.maximum(ratios - 1, 0) * 2 * (1 - share)))
+
+
+def _part(group: Group, share: float, random: np.random.Generator) -> Group:
+    ranks = random.choice(group.size, max(2, int(group.size * share)), replace=False, shuffle=False)
+    return Group(group.name, group.sample.value_at(np.sort(ranks)))
 
 
 def _statistic(fit: Fit, quantile: float | None) -> float:

@@ -21,7 +21,7 @@ from .cells import EXACT_UP_TO, Cells
 from .draws import ValueDraws
 from .estimate import Estimate
 from .joint_draws import JointDraws
-from .p_values import Tally, exact_p_value
+from .p_values import LARGE_FAMILY, Tally, exact_p_value
 from .settings import Settings
 from .statistic import treated_statistic
 from .unit_draws import MOST_BUCKETS, UnitDraws
@@ -134,7 +134,8 @@ class Resampler:
 
         source, unsettled = self._draws(cells, pair), list(tallies)
         enough = min(max(self.settings.resamples, int(40 * family / alpha)), 200_000)
-        first = min(FIRST_PERMUTATIONS, enough)
+        # In a large family only small p-values matter, and a short first round finds which they are.
+        first = min(FIRST_PERMUTATIONS // (4 if family >= LARGE_FAMILY else 1), enough)
         for piece in (*_pieces(0, first), *_pieces(first, enough)):
             if not unsettled:
                 break

@@ -25,6 +25,7 @@ from ..outliers.recipe import Recipe
 from ..outliers.treatment import Boundary, Held
 
 FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
+FEWEST_RESAMPLES = 2000  # for each segment; beyond that, they share the number asked for
 FEWEST_USERS = 10  # in each group of a part
 
 
@@ -57,7 +58,8 @@ def by_segment(
     fences = fences or default_fences(recipe)
     check_choice("The fences for segments", fences, FENCES)
     parts = split_into_parts(experiment, codes, len(labels))
-    analyses = analyze_parts(experiment, parts, recipe, settings, fences, progress)
+    shared = max(settings.resamples // max(len(parts), 1), min(settings.resamples, FEWEST_RESAMPLES))
+    analyses = analyze_parts(experiment, parts, recipe, replace(settings, resamples=shared), fences, progress)
     every = [outcome for analysis in analyses if analysis for outcome in _outcomes(analysis, experiment)]
     decided = iter(decide_together(every, settings.alpha))
     rows: list[list[Outcome]] = [

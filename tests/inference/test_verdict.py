@@ -202,3 +202,13 @@ def test_the_share_of_the_total_that_a_cap_cuts_off():
     assert analyze(experiment, Recipe(Bounds(upper=60), "cap"), QUICK).cut_share(1) == pytest.approx(0.7)
     assert analyze(experiment, Recipe(Bounds(upper=60)), QUICK).cut_share(1) == pytest.approx(0.82)
     assert analyze(experiment, Recipe(Bounds(lower=60), "cap"), QUICK).cut_share(1) is None
+
+
+@pytest.mark.parametrize("z", [3.5, 4, 5, 6, 12])
+def test_in_a_large_family_a_far_difference_settles_early_and_errs_high(z, random):
+    tally = Tally(z, 0.05, 200)
+    while tally.done == 1 or (not tally.is_settled and tally.done < 160_000):
+        tally.add(random.normal(size=500), 0)
+    assert tally.p_value >= stats.norm.sf(z)  # half of the true one, which leaves room for chance
+    assert (tally.p_value <= 0.05 / 200) == (z >= 4)
+    assert z < 6 or tally.done <= 1001

@@ -1,0 +1,34 @@
+"""Counts drawn for many values, against the exact distributions."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from core.inference.draws import resampled_counts, split_counts
+
+SIZES = np.array([1, 1, 2, 5, 20, 49, 50, 120, 600, 2500, 2500, 3152])
+TOTAL, DRAWS = 9000, 40_000
+
+
+def assert_follow(counts, total, distribution):
+    assert (counts.sum(axis=0) == total).all()
+    for size, drawn in zip(SIZES, counts, strict=True):
+        values, seen = np.unique(drawn, return_counts=True)
+        assert (values == np.rint(values)).all()
+        assert np.abs(np.cumsum(seen) / DRAWS - distribution(size).cdf(values)).max() < 0.01
+
+
+def test_resampled_counts_are_multinomial(random):
+    counts = resampled_counts(random, SIZES, DRAWS)
+    assert_follow(counts, TOTAL, lambda size: stats.binom(TOTAL, size / TOTAL))
+    values = np.repeat(np.geomspace(500, 1, len(SIZES)), SIZES)
+    means = np.geomspace(500, 1, len(SIZES)) @ counts / TOTAL
+    assert means.std() == pytest.approx(values.std() / TOTAL**0.5, rel=0.015)
+    assert stats.skew(means) == pytest.approx(stats.skew(values) / TOTAL**0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("first", [4500, 6400])
+def test_split_counts_are_hypergeometric(first, random):
+    counts = split_counts(random, SIZES, first, DRAWS)
+    assert (counts <= SIZES[:, None]).all()
+    assert_follow(counts, first, lambda size: stats.hypergeom(TOTAL, size, first))
