@@ -12,9 +12,11 @@ from ..experiment import Experiment
 from ..inference.effect import Effect
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
-from ..outliers.alternatives import leaves_enough
+from ..outliers.alternatives import leaves_enough, sensible_recipes
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import protective_cap
+
+MOST_RESAMPLES = 100_000  # for the methods beside the chosen one, since every draw of each is held at once
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,30 @@ class Method:
 
 
 def try_methods(
-    experiment: Experiment, recipes: Sequence[Recipe], settings: Settings, progress: Progress | None = None
+    experiment: Experiment,
+    recipes: Sequence[Recipe],
+    settings: Settings,
+    progress: Progress | None = None,
+    family: int = 1,
 ) -> tuple[Method, ...]:
-    return tuple(Method.of(analysis) for analysis in analyze_recipes(experiment, recipes, settings, progress))
+    bounded = replace(settings, resamples=min(settings.resamples, MOST_RESAMPLES))
+    return tuple(map(Method.of, analyze_recipes(experiment, recipes, bounded, progress, family=family)))
+
+
+def analyze_with_methods(
+    experiment: Experiment,
+    recipe: Recipe,
+    settings: Settings,
+    progress: Progress | None = None,
+    family: int = 1,
+) -> tuple[Analysis, tuple[Method, ...]]:
+    """One analysis and the sensible recipes beside it, from shared draws unless those are very many."""
+    others = sensible_recipes(experiment)
+    if settings.resamples <= MOST_RESAMPLES:
+        own, *analyses = analyze_recipes(experiment, [recipe, *others], settings, progress, family=family)
+        return own, tuple(map(Method.of, analyses))
+    raw, own = analyze_recipes(experiment, [others[0], recipe], settings, progress, family=family)
+    return own, (Method.of(raw), *try_methods(experiment, others[1:], settings, family=family))
 
 
 def including(methods: Sequence[Method], chosen: Method) -> tuple[Method, ...]:

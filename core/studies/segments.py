@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +27,7 @@ from ..outliers.treatment import Boundary, Held
 
 FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
 FEWEST_RESAMPLES = 2000  # for each segment; beyond that, they share the number asked for
+THREADS = 2
 FEWEST_USERS = 10  # in each group of a part
 
 
@@ -141,19 +143,24 @@ def analyze_parts(
     if fences == "overall" and recipe.rule.fitted:
         recipe = replace(recipe, rule=Held(Boundary.fit(whole.pooled, recipe)))
     settings = as_of_now(settings, whole)
-    analyses: list[Analysis | None] = []
-    for part in parts:
-        analysis = None
-        if all(group.unit_count >= FEWEST_USERS for group in part.groups):
-            try:
-                (analysis,) = analyze_recipes(
-                    part, [recipe], settings, family=len(parts) if judged_together else 1
-                )
-            except InputError:
-                analysis = None
-        analyses.append(analysis)
-        if progress:
-            progress(len(analyses) / len(parts))
+    family = len(parts) if judged_together else 1
+
+    def analyzed(part: Experiment) -> Analysis | None:
+        if any(group.unit_count < FEWEST_USERS for group in part.groups):
+            return None
+        try:
+            return analyze_recipes(part, [recipe], settings, family=family)[0]
+        except InputError:
+            return None
+
+    analyses, pool = [], ThreadPoolExecutor(THREADS)
+    try:
+        for analysis in pool.map(analyzed, parts):
+            analyses.append(analysis)
+            if progress:
+                progress(len(analyses) / len(parts))
+    finally:
+        pool.shutdown(cancel_futures=True)  # reporting progress may raise, to stop the work
     return analyses
 
 

@@ -16,7 +16,7 @@ from core.outliers.alternatives import sensible_recipes
 from core.outliers.recipe import RAW
 from core.outliers.rules import RULES
 from core.present.notices import sentences
-from core.studies.methods import counted_once, folded, sweep, try_methods
+from core.studies.methods import analyze_with_methods, counted_once, folded, sweep, try_methods
 from core.studies.segments import by_segment
 from core.studies.self_check import count_false_winners
 from core.studies.sources import fragility, split_difference
@@ -117,6 +117,18 @@ def test_methods_that_flag_nothing_count_once(random):
     assert [method.recipe for method in folded(methods, RAW)] == [RAW]
     assert [method.recipe for method in folded(methods, chosen)] == [RAW, chosen]
     assert [method.recipe for method in counted_once(methods, chosen)] == [chosen]
+
+
+def test_very_many_resamples_go_to_the_chosen_method_alone(monkeypatch, order_values):
+    monkeypatch.setattr("core.studies.methods.MOST_RESAMPLES", 200)
+    experiment = Experiment.of(*order_values)
+    own, methods = analyze_with_methods(experiment, Recipe(IQR()), QUICK)
+    assert len(own.comparisons[0].treated_draws.test) == QUICK.resamples
+    assert methods[0].effects[0] == own.comparisons[0].raw
+    assert (
+        methods[1:]
+        == try_methods(experiment, sensible_recipes(experiment), replace(QUICK, resamples=200))[1:]
+    )
 
 
 def test_the_same_values_to_the_same_effect_count_once():
