@@ -57,16 +57,26 @@ def segments_aa(random, shape):
     return any(s.findings[0].verdict in WINS for s in found.segments), naive, found.p_differs[0] <= 0.05
 
 
-def cuped_aa(random):
-    habits = random.normal(0, 0.9, (2, 600))
+def cuped_aa(random, sizes=(600, 600)):
+    habits = [random.normal(0, 0.9, size) for size in sizes]
     groups = tuple(
         Group(
             name,
-            np.exp(habit + random.normal(0, 0.4, 600)),
-            covariate=np.exp(habit + random.normal(0, 0.4, 600)),
+            np.exp(random.normal(habit, 0.4)),
+            covariate=np.exp(random.normal(habit, 0.4)),
         )
         for name, habit in zip("AB", habits, strict=True)
     )
+    return any_winner(analyze(Experiment("value", groups), settings=settings_for(random)))
+
+
+def large_aa(random, shape, sizes):
+    experiment = Experiment.of(*(SHAPES[shape](random, size) for size in sizes))
+    return any_winner(analyze(experiment, settings=settings_for(random)))
+
+
+def many_variants_aa(random):
+    groups = tuple(Group(str(number), SHAPES["lognormal σ=1"](random, 60)) for number in range(9))
     return any_winner(analyze(Experiment("value", groups), settings=settings_for(random)))
 
 
@@ -113,6 +123,20 @@ def ratios(tables):
             ours, delta = tables.average(ratio_winners, shape, sizes, lift)
             met = ours >= delta if lift else ours <= CEILING
             tables.row(shape, "{:,}/{:,}".format(*sizes), f"{lift:.0%}", ours, delta, met=met)
+
+
+def shortcuts(tables):
+    """Where counts and sums are drawn from normals, or permutations stop early."""
+    tables.head("A/A with the defaults, many users or comparisons", "Design", "Trimtab")
+    cells = {
+        "Lognormal σ=2, 10,000/10,000": (large_aa, "lognormal σ=2", (10_000, 10_000)),
+        "95% zeros, 27,000/3,000": (large_aa, "95% zeros", (27_000, 3000)),
+        "CUPED, lognormal, 3,600/400": (cuped_aa, (3600, 400)),
+        "Any of eight variants, lognormal σ=1, 60 a group": (many_variants_aa,),
+    }
+    for name, trial in cells.items():
+        ours = tables.average(*trial)
+        tables.row(name, ours, met=ours <= CEILING)
 
 
 def designs(tables):
@@ -204,4 +228,4 @@ def plans(tables):
 
 
 if __name__ == "__main__":
-    main(__doc__, designs, ratios, notices, plans)
+    main(__doc__, designs, shortcuts, ratios, notices, plans)
