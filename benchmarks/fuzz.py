@@ -21,12 +21,12 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
-from core.data.samples import EXAMPLES, load_example
 
 from core import InputError, build_report, from_link, to_html, to_json, to_link, to_text
-from core.data.loading import load
+from core.data import EXAMPLES, load, load_example
 from core.importing import Upload, read_table
 from core.reading import Reading
 from core.saved import from_toml, to_toml
@@ -58,8 +58,12 @@ ODD_VALUES = [
     {},
 ]
 SAVED_CHOICES = [
-    *("", "keep_lines = [2]\n", 'encoding = "utf-8"\n', "visitors = [9000, 9000]\n", "window_days = 7\n"),
-    *('groups = ["Control"]\n', "columns = [1, 2]\n", 'sheet = "a"\n', 'decimal = "comma"\n'),
+    {},
+    {"keep_lines": [2]},
+    {"visitors": [9000, 9000]},
+    {"window_days": 7},
+    {"columns": [1, 2]},
+    {},
 ]
 READINGS = [
     *[Reading()] * 6,
@@ -150,16 +154,16 @@ def examples():
 
 def saved(draw):
     dataset = draw.choice(examples())
-    text = to_toml(dataset.spec) + draw.choice(["", '[[where]]\ncolumn = 1\noperator = "!="\nvalues = [3]\n'])
-    text = re.sub(r"(?m)^\[data\]\n", lambda found: found[0] + draw.choice(SAVED_CHOICES), text)
-    if draw.random() < 0.3:
-        content = spliced(draw, text.encode())
+    content = msgspec.toml.decode(to_toml(dataset.spec))
+    content["data"] |= draw.choice(SAVED_CHOICES)
+    content["settings"] = draw.choice([{}, {"confidence": 0.9, "split": [1.0, 1.0], "planned_users": 9000}])
+    content["where"] = draw.choice([[], [{"column": 2, "operator": "!=", "values": [3]}]])
+    content["metrics"][0] |= draw.choice([{}, {"recipe": {"rule": "iqr", "parameters": {"k": 1.5}}}])
+    if draw.random() < 0.2:
+        text = spliced(draw, msgspec.toml.encode(content))
     else:
-        value = draw.choice(list(re.finditer(r"(?<= = ).*", text)))
-        others = [*map(json.dumps, ODD_VALUES), "nan", "inf", "2024-03-01", *re.findall(r"(?<= = ).*", text)]
-        odd = draw.choice(others)
-        content = text[: value.start()] + odd + text[value.end() :]
-    assert load(dataset.source, from_toml(content)).experiment.groups
+        text = msgspec.toml.encode(altered(draw, [content], ODD_VALUES, depth=2)[0])
+    assert load(dataset.source, from_toml(text)).experiment.groups
 
 
 @cache
@@ -168,15 +172,17 @@ def sample_links():
     return stored + [to_link(build_report(dataset), "https://example.com") for dataset in examples()[:3]]
 
 
-def altered(draw, value):
-    """The same JSON, with one part of it replaced, dropped or doubled."""
-    if not (isinstance(value, dict | list) and value) or draw.random() < 0.1:
-        return draw.choice([*ODD_VALUES, None, value * 2 if isinstance(value, list) else None])
+def altered(draw, value, others, depth=0):
+    """The same lists and dicts with one part, at least `depth` down, replaced, dropped or doubled."""
+    if depth <= 0 and (not (isinstance(value, dict | list) and value) or draw.random() < 0.1):
+        alike = [other for other in others if type(other) is type(value)]
+        alike += [value * 2, value[:-1]] if isinstance(value, list | str) else []
+        return draw.choice(alike if alike and draw.random() < 0.8 else others)
     key = draw.choice(list(value) if isinstance(value, dict) else range(len(value)))
-    if draw.random() < 0.05:
+    if depth <= 1 and draw.random() < 0.05:
         del value[key]
     else:
-        value[key] = altered(draw, value[key])
+        value[key] = altered(draw, value[key], others, depth - 1)
     return value
 
 
@@ -188,7 +194,7 @@ def links(draw):
     address, version, payload = re.fullmatch(r"(.*[?&]r=)([0-9]+)\.([\w-]+)\.\w+", link).groups()
     words = max(ROOT.glob(f"core/link/words_[1-{version}].txt")).read_bytes()
     content = zlib.decompressobj(-15, zdict=words).decompress(base64.urlsafe_b64decode(payload + "=="))
-    content = json.dumps(altered(draw, json.loads(content))).encode()
+    content = json.dumps(altered(draw, json.loads(content), [*ODD_VALUES, None])).encode()
     packer = zlib.compressobj(wbits=-15, zdict=words)
     payload = base64.urlsafe_b64encode(packer.compress(content) + packer.flush()).decode().rstrip("=")
     token = f"{version}.{payload}"

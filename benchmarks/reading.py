@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from core.data.loading import load
+from core.data import load
 from core.experiment import Experiment
 from core.importing import Upload, read_table
 
