@@ -76,7 +76,7 @@ UNFOLDING = {
 
 
 def analyze(path):
-    """What it printed, its time, and the peak megabytes of it and its children together."""
+    """Its exit code, what it printed, its time, and the peak megabytes of it and its children together."""
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.perf_counter(), 0
         command = [sys.executable, "-m", "core", "analyze", "--json", path]

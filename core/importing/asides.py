@@ -11,7 +11,6 @@ from ..arrays import Ints
 from . import cells
 from .grid import Grid
 from .header import RULE, Body, Row, filled_count, is_rule, is_value, is_word
-from .limits import Budget
 from .names import INDEX
 
 LineKind = Literal["title", "header", "total", "note"]
@@ -33,7 +32,7 @@ AMOUNT = r"\D*[0-9]+[.,][0-9]+\D*"  # one amount among words: a slip, not a note
 ID_NAME = r"(?i:(?:.*[\W_])?id)|.*[a-z]I[Dd]"
 
 
-def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget) -> dict[int, LineKind]:
+def find_asides(grid: Grid, start: int, header: Row, body: Body) -> dict[int, LineKind]:
     """By row of the grid, from `start` on."""
     found: dict[int, LineKind] = dict.fromkeys(_header_repeats(grid, start, header).tolist(), "header")
     at_the_end: dict[int, bool] = {}  # summaries only below all the data, and whether they could be a name
@@ -43,7 +42,7 @@ def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget)
         uses = np.bincount(words.indices)
         is_remark = cells.matches(words.dictionary, RULE if place else COMMENT)
         rows = rows[cells.spread(words, (uses <= MOST_TOTALS) | is_remark)]
-        texts = grid.rows(rows, budget)
+        texts = grid.rows(rows)
         twins, repeats = Counter(map(_labels, texts)), Counter(row[place] for row in texts)
         for index, row in zip(rows.tolist(), texts, strict=True):
             if re.fullmatch(COMMENT, row[place]):
@@ -58,7 +57,7 @@ def find_asides(grid: Grid, start: int, header: Row, body: Body, budget: Budget)
                 elif place not in body.valued and (body.is_unique(place) or repeats[row[place]] == 1):
                     could_be_name = has_group or body.is_unique(place)
                     at_the_end[index] = could_be_name and bool(re.fullmatch(ALSO_A_NAME, row[place]))
-    return found | _closing_run(grid, start, header, body, found, at_the_end, budget)
+    return found | _closing_run(grid, start, header, body, found, at_the_end)
 
 
 def _labels(row: Row) -> Row:
@@ -99,11 +98,10 @@ def _closing_run(
     body: Body,
     found: dict[int, LineKind],
     summaries: dict[int, bool],
-    budget: Budget,
 ) -> dict[int, LineKind]:
     """The summaries and notes below the last row of data."""
     filled = np.flatnonzero(np.asarray(grid.reach)[start:])[-CLOSING_ROWS - 1 :] + start
-    rows = zip(filled[1:].tolist(), np.diff(filled) > 1, grid.rows(filled[1:], budget), strict=True)
+    rows = zip(filled[1:].tolist(), np.diff(filled) > 1, grid.rows(filled[1:]), strict=True)
     run: dict[int, LineKind] = {}
     for index, is_apart, row in reversed(list(rows)):
         leads_alone = is_word(row[0]) and body.columns[0][row[0]] <= 1 and not body.has_group(row, 0)

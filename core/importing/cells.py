@@ -107,6 +107,12 @@ def without_unused(cells: pa.Array) -> pa.Array:
     return coded((np.cumsum(used) - 1).astype(codes.dtype)[codes], cells.dictionary.filter(used))
 
 
+def shortened(cells: pa.Array, length: int) -> pa.Array:
+    """The start of each cell's text, without unfolding a long one that repeats."""
+    start = pc.utf8_slice_codeunits(spellings(cells), 0, length)
+    return spread(cells, start).fill_null("")
+
+
 def release_memory() -> None:
     """Hand freed memory back to the system: Arrow's, and through the system pool, NumPy's too."""
     pa.default_memory_pool().release_unused()

@@ -74,7 +74,8 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     budget.check(2 * len(text) + 4 * line_count * width)
     budget.check_table(line_count, width, 0)
 
-    columns, ragged = _read_columns(pa.py_buffer(text)[:end], separator, width, budget.left - 2 * len(text))
+    budget = replace(budget, held=budget.held + 2 * len(text))
+    columns, ragged = _read_columns(pa.py_buffer(text)[:end], separator, width, budget)
     if ragged.rows:
         columns = _with_ragged_rows(columns, ragged, separator, budget)
     for place in range(len(columns)):  # one at a time, so that only one is ever held twice
@@ -100,17 +101,16 @@ class _RaggedRows:
 
     def __call__(self, row: csv.InvalidRow) -> str:
         self.nbytes += 4 * len(row.text) + 150
-        if self.nbytes <= self.room or not self.rows:
-            self.rows.append(row.number - 1)
-            self.widths.append(row.actual_columns)
-            self.texts.append(row.text)
-        return "skip"
+        self.rows.append(row.number - 1)
+        self.widths.append(row.actual_columns)
+        self.texts.append(row.text)
+        return "skip" if self.nbytes <= self.room else "error"
 
 
 def _read_columns(
-    text: pa.Buffer, separator: str, width: int, room: float, block: int = MEGABYTE
+    text: pa.Buffer, separator: str, width: int, budget: Budget, block: int = MEGABYTE
 ) -> tuple[list[pa.ChunkedArray], _RaggedRows]:
-    types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(room)
+    types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(budget.left)
     # Arrow numbers the ragged rows only when it reads on one thread.
     reading = csv.ReadOptions(column_names=list(types), use_threads=False, block_size=block)
     parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False)
@@ -118,8 +118,10 @@ def _read_columns(
     try:
         table = csv.read_csv(pa.BufferReader(text), reading, parsing, csv.ConvertOptions(column_types=types))
     except pa.ArrowInvalid as error:
+        budget.check(ragged.nbytes)
         if block < text.size:  # a row must fit in a block
-            return _read_columns(text, separator, width, room, 8 * block)
+            budget.check(8 * min(8 * block, text.size))
+            return _read_columns(text, separator, width, budget, 8 * block)
         raise InputError('Its rows cannot be told apart: it is damaged, or a quote (") is open.') from error
     return table.columns, ragged
 
@@ -132,7 +134,7 @@ def _with_ragged_rows(
     limits.check_count(width // 4, limits.COLUMNS, "columns")
     budget.check(ragged.nbytes + 6 * len(rows) * width + 5 * int(rows[-1]) * (width - len(usual)))
     padded = (text + separator * (width - own) for text, own in zip(ragged.texts, ragged.widths, strict=True))
-    mended, _ = _read_columns(pa.py_buffer("\n".join(padded).encode()), separator, width, 0)
+    mended, _ = _read_columns(pa.py_buffer("\n".join(padded).encode()), separator, width, budget)
     if len(mended[0]) != len(rows):
         raise InputError(f'A quote (") opens on line {rows[-1] + 1} or before it, and is not closed.')
     order = np.insert(np.arange(len(usual[0])) + len(rows), rows - np.arange(len(rows)), np.arange(len(rows)))

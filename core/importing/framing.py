@@ -43,7 +43,7 @@ def find_frame(grid: Grid, reading: Reading, budget: Budget) -> Frame:
     if grid.names is not None:
         return Frame(_named(dict(enumerate(grid.names))), range(len(grid.lines)), np.zeros(0, int))
     reach = np.asarray(grid.reach)
-    head = grid.rows(np.arange(min(len(reach), int((reach > 0).argmax()) + SAMPLE_ROWS)), budget)
+    head = grid.rows(np.arange(min(len(reach), int((reach > 0).argmax()) + SAMPLE_ROWS)))
     if all(map(is_rule, head)):
         raise NoRows("It has no rows of data.")
     body = Body([row for row in head if not is_rule(row)])
@@ -54,10 +54,11 @@ def find_frame(grid: Grid, reading: Reading, budget: Budget) -> Frame:
 
     asides: dict[int, LineKind] = {row: "title" for row in range(levels.start) if reach[row]}
     asides |= dict.fromkeys(levels[1:], "header")
-    asides |= find_asides(grid, levels.stop, header, body, budget)
+    asides |= find_asides(grid, levels.stop, header, body)
     is_data = _data_rows(reach, 0 if grid.is_pasted and not (levels or asides) else levels.stop, asides)
+    budget.check(len(asides) * (500 + 80 * len(grid.columns)))  # as Python objects
     wanted, skipped, rows = set(map(str, reading.keep_lines)), [], sorted(asides)
-    for row, texts in zip(rows, grid.rows(np.array(rows, int), budget), strict=True):
+    for row, texts in zip(rows, grid.rows(np.array(rows, int)), strict=True):
         line = int(grid.lines[row])
         is_data[row] = not wanted.isdisjoint({str(line), f"{grid.key}:{line}"})
         if not is_data[row]:

@@ -12,10 +12,11 @@ from ..arrays import Ints
 from ..errors import Question
 from ..formats import quoted
 from . import cells
-from .limits import Budget
+from .limits import SKIPPED_LINES, check_count
 
 Words = tuple[Ints, pa.Array]  # rows, and their text
 MOST_WORDS = 1000
+LONGEST_CELL = 1000  # characters of a cell that tell a name, a total or a note
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,11 +59,15 @@ class Grid:
     def key(self) -> str:
         return self.file if self.sheet is None else f"{self.file}/{self.sheet}"
 
-    def rows(self, rows: Ints, budget: Budget) -> list[tuple[str, ...]]:
-        """These rows' trimmed cells."""
-        budget.check(max(len(rows) - 1000, 0) * (500 + 80 * len(self.columns)))
-        columns = [cells.trimmed(self.text(place, rows)).to_pylist() for place in range(len(self.columns))]
-        return list(zip(*columns, strict=True))
+    def rows(self, rows: Ints) -> list[tuple[str, ...]]:
+        """The trimmed cells of a few rows: the first ones, or those that may be no data."""
+        check_count(
+            len(rows), min(SKIPPED_LINES, 20 * SKIPPED_LINES // len(self.columns)), "lines that are no data"
+        )
+        columns = (
+            cells.shortened(self.take(place, rows), LONGEST_CELL) for place in range(len(self.columns))
+        )
+        return list(zip(*(cells.trimmed(column).to_pylist() for column in columns), strict=True))
 
     def take(self, place: int, rows: Ints) -> pa.Array:
         column = self.columns[place]

@@ -11,6 +11,7 @@ SHEET_CELLS = 5_000_000
 ROWS = 25_000_000
 COLUMNS = 1_000
 FILES = 100
+SKIPPED_LINES = 100_000
 
 ANALYSIS_BYTES_PER_ROW = 80  # values, their sorted copy, groups, users and the work on them, at the peak
 MEMORY_VARIABLE = "TRIMTAB_MEMORY_MB"

@@ -93,7 +93,7 @@ class Table:
         shown, size = {}, min(size, self.size)
         for name, place in self._frame.places.items():
             column = (self._grid.glance(place) if self._grid.glance else self._filled_part(name))[:size]
-            column = column if pa.types.is_floating(column.type) else _shortened(column)
+            column = column if pa.types.is_floating(column.type) else cells.shortened(column, SHOWN_LENGTH)
             shown[name] = pa.concat_arrays([column, pa.nulls(size - len(column), column.type)])
         return pa.table(shown)
 
@@ -138,13 +138,8 @@ class Table:
         return found.pop() if len(found) == 1 else None
 
 
-def _shortened(column: pa.Array) -> pa.Array:
-    column = cells.without_unused(column)
-    return cells.spread(column, pc.utf8_slice_codeunits(cells.spellings(column), 0, SHOWN_LENGTH))
-
-
 def _sample(column: pa.Array, rows: int | Ints) -> Counter[str]:
     """Random, as a fixed stride can follow alternating groups."""
     count = rows if isinstance(rows, int) else len(rows)
     drawn = np.random.default_rng(0).choice(rows, min(count, SAMPLE_SIZE), replace=False)
-    return Counter(filter(None, cells.trimmed(_shortened(column.take(drawn))).to_pylist()))
+    return Counter(filter(None, cells.trimmed(cells.shortened(column.take(drawn), SHOWN_LENGTH)).to_pylist()))

@@ -28,6 +28,7 @@ UNFOLDING = {
     "short rows": lambda: "v\n" + "1\n" * 700_000,
     "blank lines below a wide header": lambda: "a," * 900 + "a\n" + "\n" * 100_000 + "1," * 900 + "1",
     "ragged rows": lambda: "g,v\n" + "A,1\n" * 100_000 + "A," * 900 + "1\n",
+    "one long cell": lambda: 'g,v\nA,1\nB,"' + "x" * 10 * MB + '"\n',
     "tall parquet": lambda: as_parquet({"v": np.zeros(700_000)}),
     "json list": lambda: "[" + '{"v": 1},' * 300_000 + "{}]",
     "json with ever new fields": lambda: "".join(
@@ -97,6 +98,7 @@ def test_the_default_budget_can_be_changed(monkeypatch):
         ("ROWS", as_parquet({"v": np.zeros(10_001)}), "10,000 rows"),
         ("SHEET_CELLS", workbook([[1]], lambda sheet: sheet.cell(101, 100, 1)), "stray cells"),
         ("ROWS", ("a," * 1000 + "a\n") + ("1," * 1000 + "1\n"), "1,000 columns"),
+        ("COLUMNS", "g,v\nA,1\n" + "#\n" * 100_001 + "B,2\n", "lines that are no data"),
         ("ROWS", ("a," * 1000 + "a\n") + "1,2\n" * 5, "1,000 columns"),
     ],
     ids=lambda value: value if len(value) < 20 else "",
