@@ -44,9 +44,9 @@ class Grid:
             own = reach[: len(column)]
             if not own.all():
                 own[(own == 0) & ~cells.is_blank(column)] = place + 1
-        words = {}
-        for place in range(len(columns)):
-            if packed := _as_integers(columns[place]):
+        columns, words = list(columns), {}
+        for place, column in enumerate(columns):
+            if packed := _as_integers(column):
                 columns[place], words[place] = packed
         nbytes = reach.nbytes + sum(column.nbytes for column in columns)
         return cls(columns=columns, words=words, lines=lines, reach=reach, nbytes=nbytes, **details)
