@@ -73,8 +73,8 @@ def every_page(browser, path):
         visitor.sees("See the result")
         visitor.drop(path)
         step("Upload", upload_outcome, visitor, path)
-        if visitor.page.get_by_test_id("stAlertContentError").count():
-            print(f"\nRefused: {visitor.page.get_by_test_id('stAlertContentError').inner_text()}")
+        if (outcome := upload_outcome(visitor, path)) != "Read":
+            print(f"\n{outcome}")
             return
         step("Outliers", visitor.go, "Outliers")
         open_tabs("Flagged rows")
@@ -86,7 +86,9 @@ def every_page(browser, path):
         open_tabs(*ROBUSTNESS)
         step("Plan", visitor.go, "Plan")
         visitor.go("Outliers")
-        step("Download all rows", visitor.download, "Download all rows")
+        step("Download all rows", visitor.click, "button", "Download all rows")
+        for refusal in visitor.page.get_by_test_id("stAlertContentError").locator("p").all_inner_texts():
+            print(f"\n{refusal}")
         visitor.context.close()
 
 
@@ -127,7 +129,7 @@ def upload_outcome(visitor, path):
     """What the page says once it has read the file, or refused it."""
     refusal = visitor.page.get_by_test_id("stAlertContentError")
     visitor.named(path).or_(refusal).first.wait_for()
-    return refusal.first.inner_text().replace("\u2060", "") if refusal.count() else "Read"
+    return refusal.first.locator("p").inner_text().replace("\u2060", "") if refusal.count() else "Read"
 
 
 def large_files(browser, folder, paths):
@@ -183,8 +185,8 @@ def main(browser, folder):
     if given := [Path(name) for name in sys.argv[1:]]:
         large_files(browser, folder, given)
         return
-    every_page(browser, write_csv(folder / "3 million rows, 3 columns.csv", 3_000_000))
-    every_page(browser, write_csv(folder / "2 million rows, 6 columns.csv", 2_000_000, "cents", wide=True))
+    every_page(browser, write_csv(folder / "4 million rows, 3 columns.csv", 3_950_000))
+    every_page(browser, write_csv(folder / "2.5 million rows, 6 columns.csv", 2_460_000, "cents", wide=True))
     large_files(browser, folder, write_expanding(folder))
     many_visitors(browser, folder)
 

@@ -61,5 +61,5 @@ elif not visit.lost:
         summary.account(loaded)
     for tab, section in zip(controls.tabs("data section", list(SECTIONS)), SECTIONS.values(), strict=True):
         if tab.open:
-            with tab, show.refusals():
+            with tab, obstacles.explained():
                 section(loaded)

@@ -1,6 +1,7 @@
 """Controls that several pages share. The session holds the frozen value, and the widgets follow it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import streamlit as st
 
 from core import InputError
 from core.formats import percent, sentence_case
+from core.guessing import direction_of
 from core.inference.settings import INTERVALS, parse_split
 
 from . import actions, state
@@ -93,14 +95,17 @@ def planned_split() -> None:
 
 
 def better(place: int, **more: Any) -> None:
-    metric = state.spec().metrics[place]
+    metric, unset = state.spec().metrics[place], "Which way is better?"
+    with suppress(InputError):
+        if evident := direction_of(state.dataset().experiment_of(metric)):
+            unset = DIRECTIONS[evident]
     select(
         f"Which way is better for {literal(metric.name or '')}",
         f"better-{place}",
         metric.better,
         DIRECTIONS,
         lambda direction: state.change_metric(place, better=direction),
-        **{"index": None, "placeholder": "Which way is better?", "width": 260} | more,
+        **{"index": None, "placeholder": unset, "width": 260} | more,
     )
 
 

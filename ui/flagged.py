@@ -1,5 +1,6 @@
 """The flagged rows of the metric that is being explored, and the visitor's rows as a download."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from core.filters import Filter
 from core.formats import percent
 from core.outliers.treatment import fit_groups
 
-from . import controls, handover, state
+from . import controls, handover, memory, state
 from .text import literal
 
 MOST_ROWS_SHOWN = 1000
@@ -85,15 +86,14 @@ def _add(new: Filter) -> None:
 def download(label: str, name: str, *, flagged_only: bool = False, of_events: bool = False) -> None:
     loaded = state.dataset()
     zipped_as = f"{name}.csv" if loaded.size >= ZIPPED_FROM_ROWS and not flagged_only else None
+
+    def make() -> bytes:
+        with nullcontext() if flagged_only else memory.for_download(loaded, zipped_as is not None):
+            return loaded.export_csv(state.metric(), _treated(), flagged_only, zipped_as, of_events)
+
     handover.download_button(
         label,
-        lambda: loaded.export_csv(
-            state.metric(),
-            _treated(),
-            flagged_only=flagged_only,
-            zipped_as=zipped_as,
-            of_events=of_events,
-        ),
+        make,
         f"{name}.zip" if zipped_as else f"{name}.csv",
         "application/zip" if zipped_as else "text/csv",
         key=f"download-{name}",

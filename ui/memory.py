@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -20,6 +20,7 @@ COMMUNITY_CLOUD = 690 * MEGABYTE  # all that it promises, although its container
 LARGEST_SMALL_HOST = 4000 * MEGABYTE
 IDLE_SERVER = 250 * MEGABYTE  # with every page's libraries imported
 METRIC_BYTES_PER_ROW = 32  # its values, their rows, and both sorted copies
+DOWNLOAD_BYTES_PER_ROW = 22  # flags, treated values and their places, beside the file itself
 LEFT_FOR_OTHERS = 40 * MEGABYTE
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -64,25 +65,45 @@ def largest_upload() -> int:
     return max((budget() - IDLE_SERVER) // 3 // MEGABYTE, 1)
 
 
-def room() -> int:
-    """What one more piece of work may take. Loaded data counts at what it will cost once analysed."""
+def _free(held: int = 0, promised: int = 0) -> int:
+    """Loaded data counts at what it will cost once analysed, or at what it takes now if that is more.
+
+    Work may leave out its own bytes that are `held` already, and those that were `promised` to it.
+    """
     with _counting:
-        promised = IDLE_SERVER + sum(source.cost + extra for source, extra in _sources.items())
-        free = budget() - max(promised, psutil.Process().memory_info().rss) - sum(_reserved)
+        costs = IDLE_SERVER + sum(source.cost + extra for source, extra in _sources.items())
+        return budget() - max(costs - promised, psutil.Process().memory_info().rss - held) - sum(_reserved)
+
+
+def room(held: int = 0) -> int:
+    """What may be taken for good. Some is always left for other visitors."""
+    free = _free(held)
     return max(free - LEFT_FOR_OTHERS, free // 2, 0)
 
 
 @contextmanager
-def reserved(size: int) -> Iterator[None]:
+def reserved(size: int, available: Callable[[], int] = room, refusal: str = FULL) -> Iterator[None]:
     with _counting:
-        if size > room():
-            raise InputError(FULL)
+        if size > available():
+            raise InputError(refusal)
         _reserved.append(size)
     try:
         yield
     finally:
         with _counting:
             _reserved.remove(size)
+
+
+def for_download(loaded: Dataset, is_zipped: bool) -> AbstractContextManager[None]:
+    """Nothing is analysed meanwhile, so the download may use what was promised for that."""
+    sources = [each for each in (loaded.source, loaded.events) if isinstance(each, Source)]
+    held = sum(source.nbytes for source in sources)
+    return reserved(
+        (held if is_zipped else 2 * held) + DOWNLOAD_BYTES_PER_ROW * loaded.size,
+        lambda: _free(promised=sum(source.cost for source in sources) - held),
+        "This server has too little memory free for so large a download. "
+        "Download the flagged rows, or save the analysis and run it on your own computer.",
+    )
 
 
 def admit(loaded: Dataset) -> None:
@@ -99,7 +120,7 @@ def admit(loaded: Dataset) -> None:
 def read(uploads: Sequence[Upload]) -> Source:
     """One upload is read at a time, since each may take all the room there is."""
     with _reading:
-        allowed = room()
+        allowed = room(held=sum(len(upload.content) for upload in uploads))
         with _counting:
             _reserved.append(allowed)
         try:

@@ -1,6 +1,7 @@
 """What stands between a visitor and their result: an open question, a failed reading, or lost data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -46,6 +47,15 @@ def explain(trouble: InputError) -> None:
         ask(trouble)
     else:
         show.error(trouble)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Like `show.refusals`, and a question gets its buttons."""
+    try:
+        yield
+    except InputError as trouble:
+        explain(trouble)
 
 
 def way_back(waiting: Attempt) -> None:

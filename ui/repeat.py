@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.data import Dataset
+from core.data import Dataset, Source
 from core.remote import URL_VARIABLE
 from core.saved import to_toml
 
@@ -28,20 +28,25 @@ def panel() -> None:
     st.code(python(loaded), language="python", wrap_lines=True)
     if loaded.is_remote:
         st.caption(f"Both take the database's URL from the environment variable {URL_VARIABLE}.")
-    elif not all(Path(name).suffix for name in loaded.source.files):
+    elif not all(Path(name).suffix for name in _uploads(loaded, loaded.source)):
         st.caption("This data came from no file, so save it as CSV under the name above.")
+
+
+def _uploads(loaded: Dataset, source: Source) -> list[str]:
+    """An archive by its own name, not by its members'."""
+    return list(dict.fromkeys(table.upload for table in source.tables(loaded.spec.reading)))
 
 
 def _second(loaded: Dataset) -> dict[str, Sequence[str]]:
     sources = {"events": loaded.events, "visitors": loaded.visitors}
-    return {kind: source.files for kind, source in sources.items() if source}
+    return {kind: _uploads(loaded, source) for kind, source in sources.items() if source}
 
 
 def command(loaded: Dataset) -> str:
     if loaded.is_remote:
         events = [f"--events={loaded.events.title}"] if loaded.events else []
         return shlex.join(["trimtab", "analyze", f"--table={loaded.source.title}", *events, "--spec", FILE])
-    words = ["trimtab", "analyze", *map(_path, loaded.source.files), "--spec", FILE]
+    words = ["trimtab", "analyze", *map(_path, _uploads(loaded, loaded.source)), "--spec", FILE]
     for kind, files in _second(loaded).items():
         words += [f"--{kind}", *map(_path, files)]
     return shlex.join(words)
@@ -60,7 +65,7 @@ def python(loaded: Dataset) -> str:
             f"report = build_report(database.table({loaded.source.title!r}), spec={FILE!r}{events})"
         )
     second = "".join(f", {kind}={_literal(files)}" for kind, files in _second(loaded).items())
-    call = f"build_report({_literal(loaded.source.files)}, spec={FILE!r}{second})"
+    call = f"build_report({_literal(_uploads(loaded, loaded.source))}, spec={FILE!r}{second})"
     return f"from trimtab.core import build_report\n\nreport = {call}"
 
 

@@ -1,6 +1,8 @@
 import gc
 import re
 import weakref
+from dataclasses import replace
+from datetime import date
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -150,10 +152,32 @@ def test_assignments_and_events_with_a_window_and_filters(app):
     assert means(app) == [2.5, 2]
 
 
+def test_a_filter_on_dates_asks_which_way_they_are_written(app):
+    rows = "".join(f"{'AB'[i % 2]},{i * 1.5},2026-01-01,{i // 2 % 3 + 1:02}/03/2026\n" for i in range(12))
+    upload(app, {"data.csv": f"group,revenue,date,renewal\n{rows}"})
+    section(app, "Filters")
+    choose(app, "filter column", "renewal")
+    assert "--day-first" not in text(app)
+    click(app, "The day:")
+    app.date_input(key="filter-first-renewal").set_value(date(2026, 3, 3))
+    click(app, "Add the filter")
+    assert groups(app) == {"A": [6, 15], "B": [7.5, 16.5]}
+
+
 def test_events_can_follow_their_users(app):
     upload(app, {"users.csv": USERS})
     upload(app, {"events.csv": EVENTS}, place=1)
     assert means(app) == [10, 3]
+
+
+def test_joined_data_can_be_compared_per_order_and_per_user_again(app):
+    upload(app, {"events.csv": EVENTS, "users.csv": USERS})
+    for per, expected in (("row", [20, 6]), ("unit", [10, 3])):
+        choose(app, "data-per", per)
+        assert means(app) == expected
+        assert len({replace(metric, name=None, role=None) for metric in loaded(app).spec.metrics}) == len(
+            loaded(app).spec.metrics
+        )
 
 
 def test_a_second_file_or_typed_visitors_complete_the_buyers(app):

@@ -70,3 +70,14 @@ def test_further_metrics_count_too(monkeypatch):
     assert memory.room() < before
     with pytest.raises(InputError, match="so many metrics"):
         memory.admit(many)
+
+
+def test_a_download_that_does_not_fit_is_refused(monkeypatch):
+    monkeypatch.setenv("TRIMTAB_MEMORY_MB", "400")
+    loaded = load(memory.read([Upload("large.csv", b"group,value\n" + b"A,1\nB,2\nA,4\nB,9\n" * 250_000)]))
+    before = memory.room()
+    with memory.for_download(loaded, is_zipped=False):
+        assert memory.room() < before
+    monkeypatch.setattr("psutil.Process.memory_info", lambda _: SimpleNamespace(rss=380 * MB))
+    with pytest.raises(InputError, match="so large a download"), memory.for_download(loaded, is_zipped=False):
+        pass

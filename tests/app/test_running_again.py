@@ -1,10 +1,12 @@
 """An analysis that moves: to a newer export, through a saved file, or from a shared report."""
 
+import io
 import json
 import os
 import shlex
 import subprocess
 import sys
+import zipfile
 from dataclasses import replace
 from datetime import date
 
@@ -126,6 +128,14 @@ def test_the_command_and_the_python_on_screen_repeat_the_analysis(app, tmp_path)
     first, second = map(json.loads, outputs)
     del first["reading"]
     assert first == second and [group["n"] for group in first["groups"]] == [15, 15]
+
+
+def test_the_command_names_an_archive_and_not_its_member():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("inner.csv", export())
+    app = open_page("data", **{"data section": "Save"})
+    upload(app, {"export.zip": content.getvalue()})
+    assert app.code[0].value == "trimtab analyze export.zip --spec analysis.toml"
 
 
 def borrow(app, *metrics):

@@ -32,8 +32,7 @@ def show(loaded: Dataset) -> None:
         **controls.kept("filter column", None, with_data=True),
     )
     if column in loaded.names:
-        with st.form(f"filter-{column}", border=False):
-            _form(loaded, column)
+        _form(loaded, column)
     st.caption(
         "Filter on what the test cannot have changed, such as the country, the date or staff accounts."
     )
@@ -79,7 +78,11 @@ def _form(loaded: Dataset, column: str) -> None:
         state.change(where=tuple(dict.fromkeys((*state.spec().where, *filters))))
         state.work().kept["filter column"] = None
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    ends = () if kind == "label" else loaded.filter_range(column)  # may ask, so it stays out of the form
+    with (
+        st.form(f"filter-{column}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
         if kind == "label":
             st.selectbox("Rows", KEEP_OR_DROP, format_func=KEEP_OR_DROP.__getitem__, key=first, width=160)
             st.multiselect(
@@ -93,9 +96,7 @@ def _form(loaded: Dataset, column: str) -> None:
                 width=400,
             )
         else:
-            for label, key, end in zip(
-                ("From", "To"), (first, second), loaded.filter_range(column), strict=True
-            ):
+            for label, key, end in zip(("From", "To"), (first, second), ends, strict=True):
                 if kind == "date":
                     st.date_input(f"{label} (now {end[:10]})", None, date.min, date.max, key=key, width=200)
                 else:

@@ -55,9 +55,9 @@ def _row(loaded: Dataset, place: int, metric: Metric) -> None:
         partial(_set_role, place),
         label_visibility="collapsed",
         disabled=not place,
-        width=150,
+        width=140,
     )
-    controls.better(place, label_visibility="collapsed", width=200)
+    controls.better(place, label_visibility="collapsed", width=195)
     more = st.popover(
         _summary(loaded, metric),
         icon=":material/tune:",

@@ -13,6 +13,7 @@ from core.notices import Gravity
 from core.present import accounting, blocks, health, notices
 
 from .. import borrowing, controls, loading, navigation, state
+from ..offers import statistic
 from ..text import literal, measured
 from . import reading
 
@@ -27,6 +28,8 @@ def headline(loaded: Dataset) -> None:
     experiment, others = loaded.experiment, len(loaded.spec.metrics) - 1
     groups = [f"{literal(group.label)} ({group.size:,})" for group in experiment.groups]
     metric = f"**{literal(measured(experiment))}**"
+    if quantile := loaded.spec.metrics[0].quantile:
+        metric = f"the {statistic(quantile).lower()} of {metric}"
     source = "a made-up example" if loaded.example else f"**{literal(loaded.title)}**"
     if groups[1:]:
         more = f" and {counted(others, 'other metric')}" if others else ""

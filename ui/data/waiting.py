@@ -68,6 +68,8 @@ def remedies(waiting: Attempt) -> None:
 
 def second_files(waiting: Attempt) -> None:
     """A table of users has nothing to measure until its events are there."""
-    if isinstance(waiting.source, Source) and len(waiting.source.files) == 1 and not waiting.uncounted:
+    lacks_metric = not isinstance(waiting.trouble, Question) or waiting.trouble.field == "metric"
+    is_one_file = isinstance(waiting.source, Source) and len(waiting.source.files) == 1
+    if lacks_metric and is_one_file and not waiting.uncounted:
         st.subheader("Or add a second file", anchor=False)
         second_file.uploader("visitors" if waiting.spec.joined == "visitors" else "events")
