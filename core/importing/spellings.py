@@ -39,14 +39,15 @@ def scientific(mark: str) -> str:
 
 
 @cache
-def number(mark: str) -> str:
+def number(mark: str, priced: bool = True) -> str:
     """A number with this decimal mark. Thousands must stand in threes, or in the Indian way."""
     other = "," if mark == "." else "."
     grouped = [rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+" for gap in (f"[{other}]", GAP, "['’]")]
     if mark == ".":
         grouped.append(r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")
     digits = rf"(?:(?:[0-9]+|{'|'.join(grouped)})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    before, after = f"(?:{currency()}{GAP}*)?", f"(?:{GAP}*(?:{currency()}|%))?"
+    money = currency() if priced else "[$]"
+    before, after = f"(?:{money}{GAP}*)?", f"(?:{GAP}*(?:{money}|%))?"
     sign = f"(?:[{MINUS}+]{GAP}?)?"
     forms = [
         f"'?{sign}{before}{sign}{digits}{after}",
@@ -76,7 +77,8 @@ def is_number(cell: str) -> bool:
         return re.fullmatch(accounting_zero(), cell) is not None
     if len(cell) > 60 or not re.search("[0-9]", cell) or re.search(NO_NUMBER, cell):
         return False
-    return any(re.fullmatch(f"{number(mark)}|{scientific(mark)}", cell) for mark in ".,")
+    priced = re.search("[^-0-9.,]", cell) is not None  # the list of currencies takes long to compile
+    return any(re.fullmatch(f"{number(mark, priced)}|{scientific(mark)}", cell) for mark in ".,")
 
 
 def is_truth(cell: str) -> bool:

@@ -5,7 +5,9 @@ use it state a higher `revision`, and older readers then ask for a newer Trimtab
 """
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from .bounds import Count, Flag, Number, Packed, Several, Text
 from .schema_1 import Bins, Effect, Method, Recipe, Span, Summary
@@ -164,7 +166,7 @@ class Report(Head):
     methods: Several[Method]
     assignment: Assignment
     design: Design
-    decisions: Several[Decision]
+    decisions: Annotated[list[Decision], Meta(min_length=1, max_length=400)]
     best_is_clear: Flag | None
     traffic: tuple[Number, Flag] | None  # users a day, and whether they were typed
     standing: Standing | None

@@ -14,7 +14,7 @@ from ..arrays import Flags, Ints
 from ..importing import release_memory
 from .expressions import Frame
 
-ROWS_AT_ONCE = 2**18
+ROWS_AT_ONCE = 2**17
 
 
 def frame(**columns: Any) -> Frame:

@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..formats import listing, quoted
 from ..guessing.design import Shape
 from ..guessing.stack import Moments, has_times, one_id_type
+from ..threads import in_parallel
 from . import expressions
 from .collecting import collect, collect_all, frame, partition_keys, partitions, positions
 from .rows import Reason, Rows
@@ -25,13 +26,15 @@ def join_events(
     owner_of[codes.of_rows[members.rows] if codes else members.rows] = members.rows
     of_users, of_events = one_id_type([codes.ids if codes else ids, stack.ids(unit.name)])
     parts = (partitions(partition_keys(own), len(of_users)) for own in (of_events, of_users))
-    found = collect_all(
-        expressions.with_their_users(
+
+    def join(part: tuple[Ints, Ints]) -> expressions.Frame:
+        rows, users = part
+        return expressions.with_their_users(
             frame(user=of_events.take(rows), row=rows),
             frame(user=of_users.take(users), owner=owner_of[users]),
         ).drop("user")
-        for rows, users in zip(*parts, strict=True)
-    )
+
+    found = collect_all(in_parallel(join, zip(*parts, strict=True)))
     if not len(found["row"]):
         raise no_event_belongs(shape)
     owners, reasons = (

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Question
 from ..formats import quoted
 from ..guessing.columns import Column
 from ..guessing.stack import Amounts
 from ..guessing.totals import whole_numbers
 from ..metrics import Metric
+from ..threads import in_parallel
 from . import expressions
 from .amounts import read_amounts
 from .cohort import Cohort
@@ -136,13 +137,15 @@ def totals(rows: Rows, values: Floats, chosen: Flags) -> dict[str, NDArray[Any]]
     own = positions(chosen & ~np.isnan(values))
     if rows.owners is None:
         return {"owner": own, "sum": values[own], "count": np.ones(len(own)), "any": values[own] != 0}
-    parts = (own[part] for part in partitions(rows.owners[own]))
-    return collect_all(
-        expressions.totals(frame(row=part, value=values[part], owner=rows.owners[part]), ["owner"]).drop(
+    owners = rows.owners
+
+    def summed(part: Ints) -> expressions.Frame:
+        part = own[part]
+        return expressions.totals(frame(row=part, value=values[part], owner=owners[part]), ["owner"]).drop(
             "row"
         )
-        for part in parts
-    )
+
+    return collect_all(in_parallel(summed, partitions(owners[own])))
 
 
 def by_owner(found: dict[str, NDArray[Any]], total: str, size: int) -> Floats:

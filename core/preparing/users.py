@@ -12,8 +12,9 @@ import pyarrow as pa
 from ..arrays import Flags, Ints
 from ..guessing.columns import Column
 from ..guessing.stack import Moments
+from ..threads import in_parallel
 from . import expressions
-from .collecting import collect_all, frame, partitions, positions
+from .collecting import collect_all, frame, partition_keys, partitions, positions
 from .rows import Reason, Rows
 
 NO_USER = r"(?i)guest|anonymous|anon|unknown|undefined|nobody|logged.?out|-1|[0-]{8,}"
@@ -42,14 +43,10 @@ class Members:
 
 def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None:
     """None when no id occurs twice, which spares most tables the search for their users."""
-    if pa.types.is_integer(ids.type):
-        ordered = np.sort(ids.drop_null().to_numpy())
-        if not (ordered[1:] == ordered[:-1]).any():
-            return None
+    if not _has_repeats(ids.drop_null()):
+        return None
     coded = ids.dictionary_encode()
     known = coded.chunks[-1].dictionary
-    if len(known) == len(ids) - ids.null_count:
-        return None
     codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
     rows_of = np.bincount(codes + 1)[1:]
     repeated, anonymous = np.flatnonzero(rows_of > 1), 0
@@ -59,6 +56,15 @@ def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None
             anonymous += int(rows_of[user])
             codes[codes == user] = -1
     return Codes(codes, known, anonymous)
+
+
+def _has_repeats(ids: pa.ChunkedArray) -> bool:
+    if pa.types.is_integer(ids.type):
+        ordered = np.sort(ids.to_numpy())
+        return bool((ordered[1:] == ordered[:-1]).any())
+    return any(
+        in_parallel(lambda part: len(ids.take(part).unique()) < len(part), partitions(partition_keys(ids)))
+    )
 
 
 def _groups_of(user: int, codes: Ints, groups: Ints) -> Ints:

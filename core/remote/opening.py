@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..importing import Source, TooLarge, from_frame, limits, read_files, release_memory
 from ..reading import Reading
+from ..threads import in_parallel
 from .natives import from_native, is_remote
 from .passwords import URL
 from .table import RemoteTable, check_is_typed
@@ -22,7 +23,7 @@ def open_tables(given: Any, events: Any, reading: Reading) -> tuple[Opened, Open
     if any(map(is_remote, both)):
         tables: Sequence[Opened] = _where_they_are(both, reading)
     else:
-        found = [_loaded_or_paths(each, reading) for each in both]
+        found = in_parallel(lambda each: _loaded_or_paths(each, reading), both)
         loaded = [each for each in found if isinstance(each, Source)]
         tables = loaded if len(loaded) == len(found) else _on_duckdb(found, reading)
     return tables[0], None if events is None else tables[1]

@@ -13,19 +13,20 @@ from ..checks import check_choice
 from ..data import Dataset
 from ..errors import InputError
 from ..guessing import direction_of
+from ..importing import release_memory
 from ..inference import stopping
 from ..inference.effect import Outcome, decide_together
 from ..inference.resampling import Progress
 from ..inference.settings import Settings
 from ..metrics import Better, Metric
-from ..outliers.alternatives import sensible_recipes
 from ..outliers.recipe import Recipe
 from ..outliers.suggest import Suggestion, suggest
 from ..remote import Unreachable
 from ..spec import Spec
 from ..studies import running
-from ..studies.methods import Method, counted_once, including
+from ..studies.methods import Method, analyze_with_methods, counted_once, including
 from ..studies.segments import Segments, by_segment
+from ..threads import THREADS
 from .cache import Cache
 from .decision import Decision, decide, ranking
 from .model import Report
@@ -34,8 +35,6 @@ from .samples import Samples
 from .studies import STUDIES, Request
 from .summary import Pictures
 from .worth import adds_up, traffic_of
-
-THREADS = 2  # each holds a metric's working arrays, so more would cost memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +87,12 @@ class Assembler:
         return self.cache.get(key, lambda: STUDIES[name](asked))
 
     def analysis(self, metric: Metric) -> Analysis:
-        return self.cache.get(self._key(metric), lambda: self._analyses(metric)[0])
+        def compute() -> Analysis:
+            experiment, recipes = self.dataset.experiment_of(metric), [self.recipe(metric)]
+            settings, family = self.settings(metric), self._family(metric)
+            return analyze_recipes(experiment, recipes, settings, self.progress, family=family)[0]
+
+        return self.cache.get(self._key(metric), compute)
 
     def settings(self, metric: Metric) -> Settings:
         dataset = self.dataset
@@ -121,6 +125,7 @@ class Assembler:
                     jobs.append(pool.submit(own._unmeasured, metric, problem))
                 else:
                     jobs.append(pool.submit(own._scored if place else own.in_depth, metric))
+        release_memory()
         return [job.result() for job in jobs]
 
     def _family(self, metric: Metric) -> int:
@@ -130,19 +135,14 @@ class Assembler:
         experiment = self.dataset.experiment_of(metric)
         return "analysis", experiment, self.recipe(metric), self.settings(metric), self._family(metric)
 
-    def _analyses(self, metric: Metric, others: Sequence[Recipe] = ()) -> list[Analysis]:
-        experiment, recipes = self.dataset.experiment_of(metric), [self.recipe(metric), *others]
-        return analyze_recipes(
-            experiment, recipes, self.settings(metric), self.progress, family=self._family(metric)
-        )
-
     def _methods(self, metric: Metric) -> tuple[Method, ...]:
         experiment = self.dataset.experiment_of(metric)
 
         def compute() -> tuple[Method, ...]:
-            own, *others = self._analyses(metric, sensible_recipes(experiment))
+            recipe, settings, family = self.recipe(metric), self.settings(metric), self._family(metric)
+            own, others = analyze_with_methods(experiment, recipe, settings, self.progress, family)
             self.cache.get(self._key(metric), lambda: own)
-            return tuple(map(Method.of, others))
+            return others
 
         return self.cache.get(("methods", experiment, self.settings(metric), self._family(metric)), compute)
 

@@ -1,0 +1,14 @@
+"""Work on two cores. NumPy and Arrow let go of the interpreter while they compute."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+THREADS = 2  # each holds its own working arrays, so more would cost memory
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, items))
