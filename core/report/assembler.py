@@ -47,6 +47,7 @@ class Assembler:
 
     def report(self, note: str = "", studies: Sequence[str] = ()) -> Report:
         spec, assignment = self.dataset.spec, self.dataset.assignment
+        course = self._course()  # first, as it needs room that the other metrics' values would take
         metrics = self._corrected(self._all_metrics())
         primary, analysis = metrics[0], self.analysis(spec.metrics[0])
         standing = running.standing(analysis, self.dataset.days, primary.better)
@@ -60,7 +61,7 @@ class Assembler:
             best_is_clear=self._best_is_clear(primary, decisions),
             traffic=traffic_of(assignment, spec.daily_users) if adds_up(primary, assignment) else None,
             standing=standing,
-            course=self._course(analysis),
+            course=course,
             segments=self.segments(spec.metrics[0]),
             studies=tuple((name, self.study(name, spec.metrics[0])) for name in dict.fromkeys(studies)),
             is_example=self.dataset.example is not None,
@@ -217,10 +218,12 @@ class Assembler:
         key = "best", whole.experiment, whole.recipe, whole.settings, best, others[0]
         return self.cache.get(key, compute) == primary.better
 
-    def _course(self, analysis: Analysis) -> running.Course | None:
+    def _course(self) -> running.Course | None:
         dataset, metric = self.dataset, self.dataset.spec.metrics[0]
         if len(dataset.days) < 2:
             return None
+        self._methods(metric)  # or the analysis would be drawn twice
+        analysis = self.analysis(metric)
         return self.cache.get(
             ("course", *self._key(metric), metric.recipe, dataset.days, dataset.spec.date),
             lambda: running.course(dataset.as_of(metric), analysis, metric.recipe, dataset.days),
