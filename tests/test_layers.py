@@ -2,8 +2,10 @@
 
 import ast
 import graphlib
+import re
 from importlib.util import resolve_name
 
+from core.present.notices.registry import SENTENCES
 from tests.conftest import ROOT
 
 SOURCES = {
@@ -53,3 +55,32 @@ def test_the_app_does_no_arithmetic_on_arrays():
 def test_no_import_cycles():
     graph = {module: {name for name, _ in imports(module) if name in SOURCES} for module in SOURCES}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_no_folders_import_each_other_in_a_circle():
+    def part(module):
+        return ".".join(module.split(".")[:2])
+
+    graph = {}
+    for module in SOURCES:
+        if module.startswith("core."):
+            used = {part(name) for name, _ in imports(module) if name in SOURCES and name != "core"}
+            graph.setdefault(part(module), set()).update(used - {part(module)})
+    order = list(graphlib.TopologicalSorter(graph).static_order())
+    assert order.index("core.importing") < order.index("core.report") < order.index("core.present")
+
+
+def test_streamlits_internals_are_used_in_one_module():
+    users = {
+        module
+        for module in SOURCES
+        for name, _ in imports(module)
+        if name.startswith(("streamlit.runtime", "streamlit.web", "starlette"))
+    }
+    assert users == {"ui.internals"}
+
+
+def test_every_notice_has_a_sentence_and_every_sentence_a_notice():
+    text = "".join(path.read_text(encoding="utf-8") for path in SOURCES.values())
+    assert set(re.findall(r'Notice\.of\(\s*"(\w+)"', text)) <= set(SENTENCES)
+    assert [code for code in SENTENCES if f'"{code}"' not in text] == []
