@@ -5,6 +5,7 @@ Run as `python -m benchmarks.large [FOLDER]`. A folder keeps the files, for tryi
 
 import gzip
 import json
+import os
 import sys
 import tempfile
 import time
@@ -96,6 +97,11 @@ def family_peak(process):
     return sum(int(line.split()[1]) * 1024 for line in "".join(statuses).splitlines() if "VmHWM" in line)
 
 
+def cpu_of_children():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def outcome(code, printed, means):
     if code:
         return "refused" if code == 2 and "memory" in printed else f"FAILED: {printed[-200:]}"
@@ -104,18 +110,21 @@ def outcome(code, printed, means):
 
 
 def main(folder):
-    print("| File | Size | Outcome | Time | Peak |\n|---|---|---|---|---|")
+    print("| File | Size | Outcome | Time | CPU | Peak |\n|---|---|---|---|---|---|")
     ordinary = {f"{millions}_million_rows.csv": millions * 10**6 for millions in (2, 4, 10)}
     is_met = True
     for name in [*UNFOLDING, *ordinary]:
         path = folder / name
         if not path.exists():
             UNFOLDING[name](path) if name in UNFOLDING else write_csv(path, ordinary[name])
+        before = cpu_of_children()
         code, printed, seconds, peak = analyze(path)
+        cpu = cpu_of_children() - before
         result = outcome(code, printed, MEANS if name in UNFOLDING else None)
         is_bounded = result in ("read", "refused") and seconds <= MOST_SECONDS and peak <= MOST_MEGABYTES
         is_met &= is_bounded if name in UNFOLDING else result == "read"
-        print(f"| {name} | {path.stat().st_size / 1e6:.3g} MB | {result} | {seconds:.1f} s | {peak:.0f} MB |")
+        size = f"{path.stat().st_size / 1e6:.3g} MB"
+        print(f"| {name} | {size} | {result} | {seconds:.1f} s | {cpu:.1f} s | {peak:.0f} MB |", flush=True)
     return 0 if is_met else 1
 
 

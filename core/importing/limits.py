@@ -1,5 +1,6 @@
 """Caps on input, and the memory that one source may take. Past either, reading stops at once."""
 
+import math
 import os
 from dataclasses import dataclass
 
@@ -49,9 +50,9 @@ class Budget:
     def check(self, size: float) -> None:
         """Call this before allocating."""
         if size > self.left:
+            needed, limit = math.ceil((self.held + size) / MEGABYTE), int(max(self.limit, 0) / MEGABYTE)
             raise TooLarge(
-                f"It needs about {(self.held + size) / MEGABYTE:,.0f} MB of memory, and "
-                f"{max(self.limit, 0) / MEGABYTE:,.0f} MB is available. {self.advice}"
+                f"It needs {needed:,} MB of memory or more, and {limit:,} MB is available. {self.advice}"
             )
 
     def hold(self, size: int, rows: int = 0) -> None:
