@@ -159,6 +159,7 @@ def test_a_filter_on_dates_asks_which_way_they_are_written(app):
     choose(app, "filter column", "renewal")
     assert "--day-first" not in text(app)
     click(app, "The day:")
+    click(app, "None of them")  # says when a user joined
     app.date_input(key="filter-first-renewal").set_value(date(2026, 3, 3))
     click(app, "Add the filter")
     assert groups(app) == {"A": [6, 15], "B": [7.5, 16.5]}
