@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.data import Dataset
+from core.data import Dataset, Source
 from core.present.charts.values import overview
 from ui import controls, navigation, obstacles, repeat, show, state
 from ui.data import choices, filters, metrics, reading, second_file, sources, summary, waiting
@@ -15,7 +15,7 @@ def preview(loaded: Dataset) -> None:
     with picture:
         show.chart(state.cache().get(("overview", loaded.experiment), lambda: overview(loaded.experiment)))
     with rows:
-        summary.preview(loaded.tables)
+        summary.preview(loaded.tables, loaded.is_remote)
 
 
 SECTIONS = {
@@ -49,7 +49,7 @@ if visit.pending:
         waiting.second_files(visit.pending)
     with account:
         st.subheader("The data", anchor=False)
-        summary.preview(obstacles.tables(visit.pending))
+        summary.preview(obstacles.tables(visit.pending), not isinstance(visit.pending.source, Source))
         waiting.remedies(visit.pending)
 elif not visit.lost:
     loaded = state.dataset()

@@ -85,6 +85,9 @@ def _add(new: Filter) -> None:
 
 def download(label: str, name: str, *, flagged_only: bool = False, of_events: bool = False) -> None:
     loaded = state.dataset()
+    if loaded.is_remote:
+        st.caption("The rows stay in the database, so there is no download.")
+        return
     zipped_as = f"{name}.csv" if loaded.size >= ZIPPED_FROM_ROWS and not flagged_only else None
 
     def make() -> bytes:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..data.remote import RemoteDataset
 from ..formats import counted, listing, number, percent, sentence_case
 from ..metrics import Metric, is_given
+from ..remote import RemoteTable
 from ..spec import LAYOUTS
 
 if TYPE_CHECKING:
@@ -143,6 +145,8 @@ def notes(dataset: Dataset) -> list[str]:
     for rows in filter(None, (cohort.main, cohort.events)):
         what = "Events" if rows is cohort.events else "Rows"
         found += _left_out(own if own.stack is rows.stack else rows, what)
+    if isinstance(dataset, RemoteDataset):
+        found += _of_remote(dataset)
     if others := [label for label in dataset.group_labels if label not in cohort.labels]:
         found.append(f"Labels that are not compared: {listing(others)}")
     for table in dataset.used_tables:
@@ -155,6 +159,13 @@ def notes(dataset: Dataset) -> list[str]:
     return found + [
         f"Not used: {table.title}" for table in dataset.tables if table not in dataset.used_tables
     ]
+
+
+def _of_remote(dataset: RemoteDataset) -> list[str]:
+    found = [own.note for own in (dataset.source, dataset.events) if isinstance(own, RemoteTable)]
+    if dataset.days[1:] and not dataset.tells_the_past():
+        found.append("The lift day by day is left out, as it would take a pass over the rows for each day.")
+    return found
 
 
 def _left_out(rows: Rows, what: str) -> list[str]:

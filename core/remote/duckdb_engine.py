@@ -42,6 +42,9 @@ class DuckDB(Engine):
     def with_bucket(self, native: Relation, column: str, buckets: int, name: str) -> Relation:
         return native.project(f"*, (hash({identifier(column)}) % {buckets:d})::BIGINT AS {identifier(name)}")
 
+    def with_log(self, native: Relation, column: str) -> Relation:
+        return native.project(f"* REPLACE (ln({identifier(column)}) AS {identifier(column)})")
+
     def fetch(self, native: Relation) -> pa.Table:
         return native.to_arrow_table()
 

@@ -48,6 +48,9 @@ class Engine(ABC):
     def with_bucket(self, native: Any, column: str, buckets: int, name: str) -> Any: ...
 
     @abstractmethod
+    def with_log(self, native: Any, column: str) -> Any: ...
+
+    @abstractmethod
     def fetch(self, native: Any) -> pa.Table: ...
 
     @abstractmethod

@@ -51,6 +51,9 @@ class Ibis(Engine):
         hashed = _farm_fingerprint(ids.cast("string")) if self.kind == "bigquery" else ids.hash()
         return native.mutate(**{name: (hashed % buckets).abs().cast("int64")})
 
+    def with_log(self, native: Any, column: str) -> Any:
+        return native.mutate(**{column: native[column].ln()})
+
     def fetch(self, native: Any) -> pa.Table:
         return self.backend.to_pyarrow(native, limit=None)
 

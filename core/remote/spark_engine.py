@@ -28,6 +28,9 @@ class Spark(Engine):
     def with_bucket(self, native: DataFrame, column: str, buckets: int, name: str) -> DataFrame:
         return native.withColumn(name, functions.pmod(functions.xxhash64(column), functions.lit(buckets)))
 
+    def with_log(self, native: DataFrame, column: str) -> DataFrame:
+        return native.withColumn(column, functions.log(column))
+
     def fetch(self, native: DataFrame) -> pa.Table:
         return native.toArrow()
 

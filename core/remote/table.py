@@ -101,6 +101,11 @@ class RemoteTable:
         with self.connection.asking(self.title):
             return nw.from_native(self.connection.with_bucket(frame.to_native(), column, buckets, name))
 
+    def with_log(self, frame: Frame, column: str) -> Frame:
+        """Replaces positive numbers by their natural logarithm. Narwhals' own is slow decimal arithmetic."""
+        with self.connection.asking(self.title):
+            return nw.from_native(self.connection.with_log(frame.to_native(), column))
+
     def kept(self, frame: Frame) -> Frame:
         """The same rows, held for further queries where the engine has room of our own."""
         with self.connection.asking(self.title):

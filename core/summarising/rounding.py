@@ -8,11 +8,10 @@ import narwhals as nw
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..remote.table import Frame, RemoteTable
 from ..sample import Sample
 
 FARTHEST = 1e100  # beyond what can be analysed, and short of an overflow
-POINTS_PER_ERROR = 25  # so that a quantile moves in steps far below its standard error
-MOST_POINTS = 500_000
 MOST_DECIMALS = 3
 
 
@@ -31,22 +30,20 @@ class Scale:
         if not nonzero.size:
             return cls(steps)
         low, centre, high = map(float, nonzero.value_at(np.array([0.25, 0.5, 0.75]) * (nonzero.size - 1)))
-        # Six digits, so that the last ones of a parallel sum choose no other bins.
-        return cls(
-            steps, float(f"{centre:.12g}"), float(f"{max((high - low) / 2 or abs(centre), cls.unit):.6g}")
-        )
+        return cls(steps, centre, max((high - low) / 2 or abs(centre), cls.unit))
 
-    def bin(self, value: nw.Expr) -> nw.Expr:
-        """It rises with the value."""
+    def binned(self, table: RemoteTable, frame: Frame, name: str) -> Frame:
+        """Adds the bin of each value of this column, which rises with the value."""
+        value, key = nw.col(name), f"{name}_bin"
         distance = value - self.centre if self.centre else value
-        step = ((distance.abs().clip(upper_bound=FARTHEST) * (1 / self.unit) + 1).log() * self.steps).floor()
-        step = step.cast(nw.Int32) + 1
-        signed = nw.when(distance > 0).then(step).when(distance < 0).then(-step).when(distance == 0).then(0)
-        return (
-            signed + nw.when(value > 0).then(1).when(value < 0).then(-1).otherwise(0)
-            if self.centre
-            else signed
+        reach = (
+            nw.when(distance.abs() > FARTHEST).then(FARTHEST).otherwise(distance.abs()) * (1 / self.unit) + 1
         )
+        frame = table.with_log(frame.with_columns(reach.alias(key)), key)
+        # Engines round a cast either down or to the nearest, and both give bins.
+        step = (nw.col(key) * self.steps).cast(nw.Int32) * nw.when(distance < 0).then(-1).otherwise(1)
+        sign = nw.when(value > 0).then(1).when(value < 0).then(-1).otherwise(0)
+        return frame.with_columns((step + sign if self.centre else step).alias(key))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +61,16 @@ class Bins:
         """Equal values stay exactly what they were, which a rounded sum would not give."""
         return np.clip(self.sums / self.counts, self.lows, self.highs)
 
-    def values(self) -> tuple[Floats, Ints]:
+    def values(self, per_point: float = 1) -> tuple[Floats, Ints]:
         """Distinct values and their counts, in which every bin keeps its count, its sum and both its ends.
 
         A bin of up to three values is thus exact, as in the tails. The inner values of a fuller one are
-        spread evenly, since a quantile of many values is known more closely than a bin is wide.
+        spread evenly, `per_point` at a time, since a quantile is known more closely than a bin is wide.
         """
         is_varied = self.lows < self.highs
         tied, varied = self[~is_varied], self[is_varied]
         full = varied[varied.counts > 2]
         inner = Bins(full.counts - 2, full.sums - full.lows - full.highs, full.lows, full.highs)
-        size = int(self.counts.sum())
-        per_point = max(size**0.5 / 2 / POINTS_PER_ERROR, inner.counts.sum() / MOST_POINTS, 1)
         spread, counts = _on_grid(*_spread(inner, per_point), np.append(self.lows, self.highs))
         values = np.concatenate([tied.lows, varied.lows, varied.highs, spread])
         counts = np.concatenate([tied.counts, np.ones(2 * len(varied.counts), np.int64), counts])
@@ -103,7 +98,13 @@ def _on_grid(values: Floats, counts: Ints, known: Floats) -> tuple[Floats, Ints]
     """Where the known values are all whole, or whole cents, these become so too, and keep their sum."""
     for factor in 10.0 ** np.arange(MOST_DECIMALS + 1):
         scaled = known * factor
-        if np.abs(scaled).max(initial=0) < 1e11 and np.allclose(scaled, np.rint(scaled), 1e-13, 0):
+        total = float(values @ counts) * factor
+        adds_up = abs(total - round(total)) <= 1e-12 * float(np.abs(values) @ counts) * factor
+        if (
+            adds_up
+            and np.abs(scaled).max(initial=0) < 1e11
+            and np.allclose(scaled, np.rint(scaled), 1e-13, 0)
+        ):
             lower = np.floor(values * factor + 1e-6)
             excess = np.maximum(values * factor - lower, 0) * counts
             raised = np.clip(np.diff(np.rint(np.cumsum(excess)), prepend=0).astype(np.int64), 0, counts)

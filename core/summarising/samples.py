@@ -32,7 +32,8 @@ PAIRED_STEPS = 50  # of two figures that are counted together
 BUCKETED_STEPS = 4  # of values that are counted in each bucket of users
 BUCKETS = 1024
 EXACT_HIGHEST = 100
-CROWDED = 0.004  # a bin with this share of the values hides their spread
+MOST_POINTS = 300_000  # that a group's bins are spread over
+CROWDED = 0.0004  # a bin with this share of the values hides their spread
 PAIRED_PIECES, BUCKETED_PIECES = 4, 16
 
 
@@ -78,14 +79,15 @@ class Summary:
 
     def _binned(self, frame: Frame, scales: dict[str, Scale], *more: str) -> Found:
         """In the order of the keys, whichever order the engine found them in."""
-        bins = {f"{name}_bin": scale.bin(nw.col(name)) for name, scale in scales.items()}
+        for name, scale in scales.items():
+            frame = scale.binned(self._stack.table, frame, name)
         figures = [
             getattr(nw.col(name), how)().alias(f"{name}_{how}")
             for name in scales
             for how in ("sum", "min", "max")
         ]
-        keys = [*self._keys, *bins, *more]
-        found = self._stack.run(frame.with_columns(**bins).group_by(keys).agg(*figures, rows=nw.len()))
+        keys = [*self._keys, *(f"{name}_bin" for name in scales), *more]
+        found = self._stack.run(frame.group_by(keys).agg(*figures, rows=nw.len()))
         order = np.lexsort([found[key] for key in reversed(keys)])
         return _chosen(found, order)
 
@@ -101,7 +103,7 @@ class Summary:
                 "Filter it out."
             )
         inner = np.where(bins.lows < bins.highs, bins.counts - 3, 0)
-        shares = inner / np.bincount(found["group"], bins.counts)[found["group"]]
+        shares = inner / np.bincount(found["group"].astype(int), bins.counts)[found["group"].astype(int)]
         if shares.max(initial=0) <= CROWDED / self.fineness:
             return found
         return self._binned(
@@ -110,7 +112,13 @@ class Summary:
 
     @cached_property
     def _fine(self) -> Found:
-        return self._marginal(self._frame, "value")
+        sparse = None if self.parted else self.values.without_zeros()
+        if sparse is None:
+            return self._marginal(self._frame, "value")
+        found, sizes = self._marginal(sparse[0], "value"), sparse[1]
+        zeros = np.subtract(sizes, totals_by_group(found, len(sizes)))
+        added = {"group": np.flatnonzero(zeros), "rows": zeros[zeros != 0]}
+        return {name: np.append(own, added.get(name, 0 * added["rows"])) for name, own in found.items()}
 
     def _pooled(self, name: str) -> Sample:
         """Near enough to choose bins by: each bin's values count as its highest."""
@@ -188,25 +196,27 @@ def _without_strangers(cells: Found, buckets: int) -> Found:
 
 def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
     """The arrays of one group."""
+    bins = _bins(fine, "value")
+    per_point = max(bins.counts[bins.lows < bins.highs].sum() / MOST_POINTS, 1)
     if "part" not in fine:
-        return _of_part(fine, cells)
+        return _of_part(bins, cells, per_point)
     parts = []
     for part in np.unique(fine["part"]):
-        own = _of_part(_chosen(fine, fine["part"] == part), cells and _chosen(cells, cells["part"] == part))
+        own = _of_part(bins[fine["part"] == part], cells and _chosen(cells, cells["part"] == part), per_point)
         parts.append(own | {"rows": np.full(len(own["values"]), part)})
     return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
 
 
-def _of_part(fine: Found, cells: Found | None) -> dict[str, Any]:
+def _of_part(fine: Bins, cells: Found | None, per_point: float) -> dict[str, Any]:
     if cells is None:
-        return dict(zip(("values", "counts"), _bins(fine, "value").values(), strict=True))
+        return dict(zip(("values", "counts"), fine.values(per_point), strict=True))
     coarse = _bins(cells, "value")
     origins: Ints
     if "denominator_bin" in cells:  # neither figure of a ratio means anything without the other
         origins, values, counts = np.arange(len(coarse.counts)), coarse.means, coarse.counts
     else:
         pieces = BUCKETED_PIECES if "bucket" in cells else PAIRED_PIECES
-        origins, values, counts = deal(*_bins(fine, "value").values(), coarse, cells["value_bin"], pieces)
+        origins, values, counts = deal(*fine.values(per_point), coarse, cells["value_bin"], pieces)
     found = {"values": values, "counts": counts}
     for name, array in (("denominator", "denominators"), ("covariate", "covariate")):
         if f"{name}_bin" in cells:

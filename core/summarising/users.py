@@ -143,7 +143,9 @@ def join_events(shape: Shape, users: Users, is_dated: bool) -> LazyRows:
     moment = {"moment": stack.moment_cells(dated_by.name)} if dated_by else {}
     events = stack.frame.with_columns(user=ids_of(shape, unit), **moment)
     known = known.select("user", "group", *(["joined"] if is_dated else []))
-    return LazyRows(stack, expressions.with_their_users(events, known), dated_by is not None)
+    return LazyRows(
+        stack, stack.table.kept(expressions.with_their_users(events, known)), dated_by is not None
+    )
 
 
 def count_strays(shape: Shape, events: Rows, everyone: Frame, is_anyone_out: bool) -> list[Rows]:

@@ -46,7 +46,7 @@ class Entries:
 
     def with_totals(self, rows: LazyRows, value: nw.Expr, chosen: nw.Expr) -> Entries:
         """The "sum", "count" and "any" of each user's chosen rows; null for a user who has none."""
-        return self._with(expressions.totals(rows.frame.filter(chosen).select(*KEYS, value=value), KEYS))
+        return self._with(_totals(rows, value, chosen))
 
     def with_own_total(self, value: nw.Expr, chosen: nw.Expr) -> Entries:
         """The same, for users who are one row each."""
@@ -62,10 +62,20 @@ class Entries:
         return replace(self, frame=self.frame.with_columns(**found).drop("sum", "count", "any"))
 
 
+def _totals(rows: LazyRows, value: nw.Expr, chosen: nw.Expr) -> Frame:
+    return expressions.totals(rows.frame.filter(chosen).select(*KEYS, value=value), KEYS)
+
+
 def _with_owners(cohort: RemoteCohort, column: Column) -> LazyRows:
     return (
         cohort.lazy_events if cohort.lazy_events and cohort.shape.tables.is_event(column) else cohort.assigned
     )
+
+
+def _seems_often_zero(column: Column) -> bool:
+    """Only the speed depends on this."""
+    zeros = sum(count for cell, count in column.sample.items() if cell == "false" or not cell.strip("0."))
+    return 4 * zeros > column.sample.total()
 
 
 def _number(column: Column | None) -> nw.Expr:
@@ -154,18 +164,45 @@ class Values:
         return found
 
     def _with_total(self, users: Entries, column: Column | None, name: str) -> Entries:
-        rows, metric = self.rows_of(column), self.metric
+        rows = self.rows_of(column)
         if rows.stack is users.own:
             users = users.with_own_total(self._cell(column), rows.used)
         else:
             users = users.with_totals(rows, self._cell(column), rows.used)
-        total = nw.col(metric.total if name == "value" else "sum")
-        total = nw.when(total).then(1.0) if metric.total == "any" and name == "value" else total
-        is_zero = is_zero_without_rows(self.cohort, metric, rows.stack)
+        return users.taking(**{name: self._total(rows, self.metric.total if name == "value" else "sum")})
+
+    def _total(self, rows: LazyRows, name: str) -> nw.Expr:
+        total = nw.when(nw.col(name)).then(1) if name == "any" else nw.col(name)
         total = total.cast(nw.Float64).fill_null(0.0)
-        if not metric.blanks_as_zero:  # a user is unknown, not zero, when their only rows give no value
-            total = nw.when(COUNT.fill_null(int(is_zero)) > 0).then(total)
-        return users.taking(**{name: total})
+        if self.metric.blanks_as_zero:
+            return total
+        # A user is unknown, not zero, when the only rows they have give no value.
+        is_zero = is_zero_without_rows(self.cohort, self.metric, rows.stack)
+        return nw.when(COUNT.fill_null(int(is_zero)) > 0).then(total)
+
+    def without_zeros(self) -> tuple[Frame, tuple[int, ...]] | None:
+        """The other values, and how many each group has in all, where a count of them is at hand.
+
+        Most values are often zero, and those of users without events need no join. A table in a database may
+        have grown since it was counted, so there the zeros are counted with the rest.
+        """
+        cohort, metric, column = self.cohort, self.metric, self.columns[0]
+        table = cohort.rows_of(column)
+        if cohort.lazy_main.stack.table.engine != "DuckDB" or (metric.where and not self.is_per_user):
+            return None
+        if self.is_per_user and table is cohort.events and not self.columns[1:]:
+            rows, key = self.rows_of(column), ("totals", column, metric.where)
+            if key not in cohort.answers:
+                cohort.answers[key] = rows.stack.table.kept(
+                    _totals(rows, _number(column), rows.used).drop("user")
+                )
+            frame = cohort.answers[key].select("group", value=self._total(rows, metric.total))
+        elif column is not None and _seems_often_zero(column):
+            frame = self.frame()
+        else:
+            return None
+        counted = cohort.entrants() if self.is_per_user else table
+        return frame.filter(VALUE.fill_null(1.0) != 0), counted.by_group(counted.used, len(cohort.names))
 
     def _with_covariate(self, own: Entries) -> Entries:
         """Where a value has several rows behind it, its covariate is the mean of those that are known."""

@@ -52,7 +52,8 @@ def summary(loaded: Dataset) -> str:
 
 def show(loaded: Dataset) -> None:
     with st.grid(3, min_column_width=220):
-        of_text(loaded.tables, loaded.decimal)
+        if not loaded.is_remote:
+            of_text(loaded.tables, loaded.decimal)
         if loaded.layouts[1:]:
             choices.select("Layout", "layout", {name: LAYOUTS[name] for name in loaded.layouts})
         if loaded.sheet_names[1:]:
@@ -66,10 +67,11 @@ def show(loaded: Dataset) -> None:
             )
         if loaded.date_columns:
             choices.select("Date column", "date", choices.or_none(loaded.date_columns), shown=NO_COLUMN)
+        if loaded.date_columns and not loaded.is_remote:
             choices.select("Dates such as 03/04", "day_first", DAY_ORDERS)
     if loaded.spec.total_row is not None:
         choices.toggle("The last row is a total", "total_row")
-    if not loaded.example:
+    if not (loaded.example or loaded.is_remote):
         of_lines(loaded.tables)
 
 

@@ -112,7 +112,7 @@ def _badge(check: Check) -> str:
     return badges[check.status]
 
 
-def preview(tables: Sequence[Table]) -> None:
+def preview(tables: Sequence[Table], is_remote: bool = False) -> None:
     if not tables:
         return
     place = 0
@@ -124,4 +124,5 @@ def preview(tables: Sequence[Table]) -> None:
     table = tables[place]
     rows = table.preview(PREVIEW_ROWS)
     st.dataframe(rows, hide_index=True, height=280, lazy=False, alt="The first rows of the data, as written")
-    st.caption(f"The first of {counted(table.size, 'row')}, as written.")
+    whole = "A few of the rows." if is_remote else f"The first of {counted(table.size, 'row')}, as written."
+    st.caption(whole)
