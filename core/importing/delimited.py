@@ -88,7 +88,7 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
         lines = _first_line_of_each_row(columns)
     odd = dict(zip(ragged.rows[:SAMPLE_LINES], ragged.widths, strict=False))
     widths = tuple(odd.get(row, width) for row in range(min(len(lines), SAMPLE_LINES)))
-    return Grid.of_text(columns, lines, widths=widths, is_written=True)
+    return Grid.of_text(columns, lines, widths=widths, is_written=True, separator=separator)
 
 
 class _RaggedRows:

@@ -35,6 +35,7 @@ class Grid:
     encoding: str | None = None
     is_written: bool = False  # whether its numbers are as a person or a program spelled them
     is_pasted: bool = False
+    separator: str | None = None
     doubt: Question | None = None  # `Reading.decimal` decides how its lines are split
 
     @classmethod

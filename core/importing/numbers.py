@@ -115,6 +115,16 @@ def count_votes(text: pa.Array, is_bare: bool = False) -> tuple[dict[DecimalMark
     return votes, is_open
 
 
+def groups_by_commas(column: pa.Array) -> bool:
+    """As in 950 beside "1,200": a program that kept the zeros of a decimal would have written "950,000"."""
+    text = cells.trimmed(cells.spellings(column))
+    has = [
+        matches(text, rf"\D*{digits}\D*").any()
+        for digits in ("[1-9][0-9]{0,2}", "[0-9]+,[0-9]{2}0", "[0-9]{4,}")
+    ]
+    return has == [True, True, False]
+
+
 def _tidy(text: pa.Array) -> pa.Array:
     is_wide = not pc.all(pc.string_is_ascii(text)).as_py() and matches(text, spellings.FULL_WIDTH).any()
     return cells.trimmed(pc.utf8_normalize(text, "NFKC") if is_wide else text)

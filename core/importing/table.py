@@ -44,9 +44,15 @@ class Table:
     def numbers(self, name: str) -> Numbers:
         """May raise the question of the decimal mark."""
         mark, describe = self._reading.decimal, partial(self._describe, name)
-        found = numbers.read_numbers(
-            self._column(name), self._grid.is_written, mark, self._common_mark, describe
-        )
+        column = self._column(name)
+
+        def otherwise() -> DecimalMark | None:
+            is_quoted = self._grid.separator == ","
+            return self._common_mark() or (
+                "point" if is_quoted and numbers.groups_by_commas(column) else None
+            )
+
+        found = numbers.read_numbers(column, self._grid.is_written, mark, otherwise, describe)
         if not len(self._frame.overlong):
             return found
         is_overlong = np.isin(np.arange(self.size), self._frame.overlong)
