@@ -26,15 +26,16 @@ RESAMPLES, THEIR_RESAMPLES = 10_000, 20
 
 
 def uniform(salt):
-    return f"((hash(range * 8 + {salt}) >> 11) + 0.5) / {2**53}"
+    """Constants have exponents throughout, or DuckDB would work in slow decimals."""
+    return f"(((hash(range * 8 + {salt}) >> 12)::BIGINT::DOUBLE + 5e-1) * {2.0**-52:.17e})"
 
 
-VARIANT = f"if({uniform(0)} < 0.5, 'control', 'test') AS variant"
-LOGNORMAL = f"exp(3 + 1.2 * sqrt(-2 * ln({uniform(1)})) * cos(2 * pi() * {uniform(2)}))"
+VARIANT = f"if({uniform(0)} < 5e-1, 'control', 'test') AS variant"
+LOGNORMAL = f"exp(3 + 12e-1 * sqrt(-2 * ln({uniform(1)})) * cos(2 * pi() * {uniform(2)}))"
 KINDS = {
     "continuous": LOGNORMAL,
     "cents": f"round({LOGNORMAL}, 2)",
-    "mostly zero": f"if({uniform(3)} < 0.04, round({LOGNORMAL}, 2), 0)",
+    "mostly zero": f"if({uniform(3)} < 4e-2, round({LOGNORMAL}, 2), 0)",
 }
 BARE = "import sys, duckdb; print(duckdb.sql(sys.argv[1]).fetchall())"
 MEANS = "SELECT variant, avg(revenue), var_samp(revenue) FROM {} GROUP BY variant"
@@ -83,7 +84,7 @@ def against_bare(case, words, query, repeats, at_most):
 def written(query, folder, name):
     """In a folder of its own, which goes to DuckDB at any size."""
     (own := Path(folder, name)).mkdir(exist_ok=True)
-    duckdb.sql(query).write_parquet(str(own / "part.parquet"))
+    duckdb.sql(f"COPY ({query}) TO '{own}/part.parquet'")
     return own
 
 
@@ -151,10 +152,11 @@ def bootstrap(size, repeats):
     side_by_side(f"{RESAMPLES:,} resamples", ours, scaled, repeats, faster_by=1000)
 
 
-def rows_returned(size):
+def rows_returned(folder, size):
     head(f"Rows returned for {10 * ROWS * size:,.0f} rows, against a tenth as many")
     for kind in KINDS:
-        tables = [from_native(duckdb.sql(users(rows * size, kind))) for rows in (10 * ROWS, ROWS)]
+        rows = duckdb.read_parquet(f"{written(users(10 * ROWS * size, kind), folder, 'users')}/part.parquet")
+        tables = [from_native(own) for own in (rows, rows.filter(f"user_id < {ROWS * size:.0f}"))]
         for table in tables:
             build_report(table, spec=capped_spec())
         row(kind, *(table.traffic.rows / 1000 for table in tables), at_most=2, unit="thousand")
@@ -164,7 +166,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--size", type=float, default=1.0, help="a share of the full size")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=("file", "join", "bootstrap", "rows"))
+    parser.add_argument("--only", nargs="+", choices=("file", "join", "bootstrap", "rows"))
     given = parser.parse_args()
     duckdb.sql("SET enable_progress_bar = false")
     with tempfile.TemporaryDirectory() as scratch:
@@ -172,8 +174,8 @@ if __name__ == "__main__":
             "file": lambda: one_file(scratch, given.size, given.repeats),
             "join": lambda: join(scratch, given.size, given.repeats),
             "bootstrap": lambda: bootstrap(given.size, given.repeats),
-            "rows": lambda: rows_returned(given.size),
+            "rows": lambda: rows_returned(scratch, given.size),
         }
         for name, part in parts.items():
-            if given.only in (None, name):
+            if name in (given.only or parts):
                 part()

@@ -26,6 +26,10 @@ def need(found, what):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")
 
 
+def need_ibis():
+    need(find_spec("ibis") and find_spec("psycopg"), "Ibis for PostgreSQL")
+
+
 def postgres_programs():
     """Debian keeps them off the PATH."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
@@ -34,7 +38,8 @@ def postgres_programs():
 
 @contextmanager
 def postgres():
-    need(postgres_programs() and find_spec("ibis") and find_spec("psycopg"), "PostgreSQL")
+    need_ibis()
+    need(postgres_programs(), "PostgreSQL")
     server = Postgres()
     try:
         yield server
@@ -45,7 +50,8 @@ def postgres():
 
 class Postgres:
     def __init__(self):
-        self.password = f"p@ss/{secrets.token_hex(6)}+#"
+        self.secret = secrets.token_hex(6)  # the part of the password that no escaping changes
+        self.password = f"p@ss/{self.secret}+#"
         self.folder = Path(tempfile.mkdtemp(prefix="trimtab-postgres-"))
         self.owner = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
         (self.folder / "password").write_text(self.password)

@@ -51,7 +51,7 @@ def analyze(shop, capsys):
 
 
 def assert_no_password(server, text):
-    assert server.password[5:-2] not in text
+    assert server.secret not in text
 
 
 def test_a_table_with_its_events(analyze, shop, tmp_path):

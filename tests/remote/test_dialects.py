@@ -1,18 +1,19 @@
 """Every query compiles for the warehouses that cannot be run here. DuckDB stands in for the answers."""
 
 from functools import cache
-from importlib.util import find_spec
 
 import pytest
 
 from core.remote import RemoteTable
 from tests.remote.analyses import CASES, assert_agree, from_rows, tables
-from tests.remote.engines import need
+from tests.remote.engines import need_ibis
+
+HASHES = {"bigquery": "FARM_FINGERPRINT(", "snowflake": "HASH(", "databricks": "HASH("}
 
 
 @pytest.fixture(scope="module")
 def backend():
-    need(find_spec("ibis") and find_spec("pyarrow_hotfix"), "Ibis")
+    need_ibis()
     import ibis
 
     connection = ibis.duckdb.connect()
@@ -22,23 +23,34 @@ def backend():
     return connection
 
 
-@pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "databricks"])
-def test_the_queries_compile(backend, dialect, name):
+def compiled(query, dialect):
     import ibis
     import sqlglot
 
-    from core.remote.ibis_engine import Ibis
+    parsed = sqlglot.parse_one(ibis.to_sql(query, dialect=dialect), dialect)
+    assert isinstance(parsed, sqlglot.exp.Query)
+    return parsed.sql(dialect)
 
-    queries = []
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_queries_compile(backend, name):
+    from core.remote.ibis_engine import Ibis
 
     class Compiling(Ibis):
         def fetch(self, native):
-            queries.append(sqlglot.parse_one(ibis.to_sql(native, dialect=dialect), dialect))
+            for dialect in HASHES:
+                compiled(native, dialect)
             return super().fetch(native)
 
-    engine = Compiling(backend, dialect)
+    engine = Compiling(backend, "bigquery")  # only the hash depends on this
     report = CASES[name].report(cache(lambda title: RemoteTable(engine, backend.table(title), title)))
-    assert queries
-    assert all(isinstance(query, sqlglot.exp.Query) for query in queries)
+    assert engine.traffic.queries
     assert_agree(report, from_rows(name))
+
+
+@pytest.mark.parametrize("dialect", HASHES)
+def test_each_has_its_own_hash(backend, dialect):
+    from core.remote.ibis_engine import Ibis
+
+    table = RemoteTable(Ibis(backend, dialect), backend.table("users"), "users")
+    assert HASHES[dialect] in compiled(table.with_bucket(table.frame, "c0", 16).to_native(), dialect).upper()

@@ -12,6 +12,7 @@ from core.errors import InputError, Question
 from core.importing import Source, limits
 from core.reading import Reading
 from core.remote import RemoteTable, open_tables, text_files
+from core.remote.embedded import Embedded
 
 USUAL = "".join(f"{user},{'AB'[user % 2]},{user % 7}\n" for user in range(1, 301))
 HEADER = "user,variant,revenue\n"
@@ -208,3 +209,14 @@ def test_small_events_join_a_large_file(tmp_path):
     users, events = open_tables(written(tmp_path / "a.csv", HEADER + USUAL), orders, Reading())
     joined = users.kept(events.frame.join(users.frame.select("c0"), on="c0"))
     assert users.run(joined.select(nw.col("c1").sum()))["c1"].to_pylist() == [3.5]
+
+
+def test_what_does_not_fit_is_spilled_and_then_deleted(monkeypatch):
+    monkeypatch.setenv(limits.MEMORY_VARIABLE, "200")
+    engine, rows = Embedded(), 30_000_000
+    table = RemoteTable(engine, engine.database.sql(f"FROM range({rows})"), "numbers")
+    total = table.run(table.kept(table.frame).select(nw.col("c0").sum()))["c0"].to_pylist()
+    assert total == [rows * (rows - 1) // 2]
+    assert list((folder := engine.folder).glob("spilled/*"))
+    del engine, table
+    assert not folder.exists()
