@@ -10,8 +10,9 @@ from ..formats import quoted
 from . import spellings
 from .limits import MEGABYTE
 
-# Windows-1250 and 1251 must be asked for: a table of figures gives chardet so little to go on that it
-# takes the £ of Windows-1252 for their Ł or Ј.
+# A table of figures gives chardet so little to go on that it takes the £ of Windows-1252 for the Ł of 1250
+# or the Ј of 1251. So 1250 must be asked for, and 1251 is a candidate only where whole words are not Latin.
+NO_LATIN_WORD = rb"[\xc0-\xff]{4}"
 DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949"),
@@ -25,7 +26,8 @@ def decode(content: bytes, chosen: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it had."""
     import chardet
 
-    name = chosen or chardet.detect(content, max_bytes=len(content), include_encodings=DETECTED)["encoding"]
+    known = (*DETECTED, "cp1251") if re.search(NO_LATIN_WORD, content[:MEGABYTE]) else DETECTED
+    name = chosen or chardet.detect(content, max_bytes=len(content), include_encodings=known)["encoding"]
     if name is None:
         raise InputError("It is not a table: expected CSV or other text, Excel, Parquet or JSON Lines.")
     if not chosen and name in ("ascii", "utf-8"):

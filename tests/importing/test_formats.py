@@ -77,9 +77,14 @@ def test_a_windows_file_whose_only_high_byte_is_a_currency_sign(sign, form, head
 
 
 def test_the_encoding_can_be_changed_after_reading():
-    source = read_table([Upload("a.csv", "группа;выручка\nтест;12,5\nконтроль;7\n".encode("cp1251"))])
-    (found,) = source.tables(Reading(encoding="windows-1251"))
-    assert (found.encoding, groups(found)) == ("windows-1251", {"тест": [12.5], "контроль": [7]})
+    source = read_table([Upload("a.csv", "grupa;przychód\nzółć;12,5\nkontrola;7\n".encode("cp1250"))])
+    (found,) = source.tables(Reading(encoding="windows-1250"))
+    assert (found.encoding, groups(found)) == ("windows-1250", {"zółć": [12.5], "kontrola": [7]})
+
+
+def test_cyrillic_words_need_no_option():
+    found = table("группа;выручка\nтест;12,5\nконтроль;7\n".encode("cp1251"))
+    assert groups(found) == {"тест": [12.5], "контроль": [7]}
 
 
 @pytest.mark.parametrize(

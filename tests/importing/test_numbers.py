@@ -55,13 +55,19 @@ def test_what_is_no_number_is_flagged_and_not_guessed(cell):
     ("written", "as_decimal", "as_thousands"), [(".", "point", "comma"), (",", "comma", "point")]
 )
 def test_three_digits_after_every_mark_are_a_question(separator, form, written, as_decimal, as_thousands):
-    cells = [form.format(cell) for cell in ("950", f"93{written}390", f"1{written}200")]
+    cells = [form.format(cell) for cell in ("950", f"93{written}395", f"1{written}205")]
     text = f"g{separator}v\n" + "".join(f'A{separator}"{cell}"\n' for cell in cells)
-    with pytest.raises(Question, match=r"line 3 .*93.390.*--decimal") as caught:
+    with pytest.raises(Question, match=r"line 3 .*93.395.*--decimal") as caught:
         numbers(table(text))
     assert (caught.value.field, caught.value.options) == ("decimal", ("point", "comma"))
-    assert numbers(table(text, decimal=as_decimal)) == [950, 93.39, 1.2]
-    assert numbers(table(text, decimal=as_thousands)) == [950, 93_390, 1200]
+    assert numbers(table(text, decimal=as_decimal)) == [950, 93.395, 1.205]
+    assert numbers(table(text, decimal=as_thousands)) == [950, 93_395, 1205]
+
+
+@pytest.mark.parametrize("text", ["v\n950\n1.200\n10.273", "g;v\nA;950\nA;1,200", 'v\n9500\n"1,200"\n950'])
+def test_a_padded_zero_settles_only_quoted_commas_beside_small_whole_numbers(text):
+    with pytest.raises(Question, match="--decimal"):
+        numbers(table(text))
 
 
 def test_a_doubt_about_one_column_leaves_the_others_readable():
