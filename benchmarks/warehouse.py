@@ -17,6 +17,7 @@ import tea_tasting
 
 from core import Metric, Percentile, Recipe, Settings, Spec, build_report
 from core.remote import from_native
+from core.saved import to_toml
 
 from .command import ANALYZE
 from .timing import head, row
@@ -115,7 +116,7 @@ def join(folder, size, repeats):
         f"LEFT JOIN '{events}/part.parquet' USING (user_id) GROUP BY user_id, variant)"
     )
     words = [assigned, "--events", events]
-    Path(spec := f"{folder}/analysis.toml").write_text('[[metrics]]\ncolumn = "revenue"\nper = "unit"\n')
+    Path(spec := f"{folder}/analysis.toml").write_text(to_toml(Spec(metrics=[Metric("revenue", per="unit")])))
     for case, more in (("revenue per user", ["--spec", spec]), ("with the three metrics that it adds", [])):
         against_bare(case, [*words, *more], MEANS.format(per_user), repeats, at_most=2)
 
