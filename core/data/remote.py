@@ -20,7 +20,7 @@ from ..guessing.stack import Moments
 from ..metrics import Metric
 from ..remote import RemoteTable
 from ..spec import Layout
-from ..summarising import extremes, parts
+from ..summarising import extremes, history, parts
 from ..summarising.cohort import gather
 from ..summarising.samples import RemotePrepared, prepare
 from . import flagged, slices
@@ -68,6 +68,8 @@ class RemoteDataset(Dataset):
 
     @property
     def segment_columns(self) -> tuple[str, ...]:
+        if self.prepared_of().is_padded:
+            return ()
         taken = *self.cohort.shape.taken, self.prepared_of().column
         columns = (own for own in self.cohort.shape.tables.columns if own.name not in taken)
         return tuple(own.name for own in columns if 1 < len(own.seen_labels) <= slices.OFFERED_SEGMENTS)
@@ -75,13 +77,15 @@ class RemoteDataset(Dataset):
     def by_segment(
         self, column: str, metric: Metric | None = None
     ) -> tuple[Experiment, tuple[str, ...], Ints]:
+        slices.check_every_user_has_a_row(self.prepared_of(metric), "Segments")
         found = self.column(column)
         names = slices.segment_names(found)
         experiment = self._once(metric, parts.by_label, found)
         return experiment, *slices.present(found, names, np.arange(len(names)), experiment)
 
     def by_day(self, metric: Metric | None = None) -> tuple[Experiment, Moments]:
-        if not self.days:
+        slices.check_every_user_has_a_row(self.prepared_of(metric), "Dates")
+        if not self.days or self.cohort.members.joined is None:
             raise InputError("The data has no column of dates.")
         if len(self.days) > parts.MOST_DAYS:
             self._refuse(f"A change over more than {parts.MOST_DAYS} days")
@@ -89,18 +93,27 @@ class RemoteDataset(Dataset):
         return self._once(metric, parts.by_day, self.days), days
 
     def tells_the_past(self, metric: Metric | None = None) -> bool:
-        """A user's total on each past day would take a pass over all their rows for every day."""
-        return 0 < len(self.days) <= parts.MOST_DAYS and parts.is_final_at_once(self._summarised(metric))
+        prepared = self._summarised(metric)
+        is_dated = 0 < len(self.days) <= parts.MOST_DAYS and prepared.rows.moments is not None
+        is_dated = is_dated and self.cohort.members.joined is not None and not prepared.is_padded
+        return is_dated and (history.is_final_at_once(prepared) or history.is_plain_sum(prepared))
 
     def as_of(self, metric: Metric | None = None) -> Iterator[tuple[date, Experiment]]:
         if not self.tells_the_past(metric):
             return
-        experiment, _ = self.by_day(metric)
-        for place, day in enumerate(self.days[:-1]):
-            groups = tuple(group.subset(np.asarray(group.rows) <= place) for group in experiment.groups)
+        whole = self.experiment_of(metric)
+        if history.is_final_at_once(self._summarised(metric)):
+            dated = self.by_day(metric)[0].groups
+            daily = (
+                tuple(group.subset(np.asarray(group.rows) <= place) for group in dated)
+                for place in range(len(self.days))
+            )
+        else:
+            daily = self._once(metric, history.running_totals, self.days)
+        for day, groups in zip(self.days[:-1], daily, strict=False):
             if all(len(group.values) for group in groups):
-                yield day, replace(experiment, groups=groups)
-        yield self.days[-1], self.experiment_of(metric)
+                yield day, replace(whole, groups=groups)
+        yield self.days[-1], whole
 
     def _extremes(
         self, metric: Metric | None, treated: TreatedValues, flagged_only: bool, limit: int

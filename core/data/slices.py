@@ -44,7 +44,7 @@ def lined_up(
     return found
 
 
-def _check_every_user_has_a_row(prepared: Prepared, what: str) -> None:
+def check_every_user_has_a_row(prepared: Prepared, what: str) -> None:
     if prepared.is_padded:
         raise InputError(
             f"{what} need a row for every user, and the visitors who bought nothing are only counted."
@@ -53,7 +53,7 @@ def _check_every_user_has_a_row(prepared: Prepared, what: str) -> None:
 
 def segments(cohort: Cohort, prepared: Prepared, column: Column) -> tuple[tuple[str, ...], Ints]:
     """Only the labels that the metric's values have."""
-    _check_every_user_has_a_row(prepared, "Segments")
+    check_every_user_has_a_row(prepared, "Segments")
     names = segment_names(column)
     codes = lined_up(cohort, prepared, column, column.stack.label_cells(column.name), -1) % len(names)
     return present(column, names, codes, prepared.experiment)
@@ -97,7 +97,7 @@ def segment_columns(cohort: Cohort, prepared: Prepared) -> tuple[str, ...]:
 
 
 def dates(cohort: Cohort, prepared: Prepared, column: Column | None) -> Moments:
-    _check_every_user_has_a_row(prepared, "Dates")
+    check_every_user_has_a_row(prepared, "Dates")
     rows, joined = entries(cohort, prepared), cohort.members.joined
     if joined is not None and prepared.is_per_user and (column is None or column.name == cohort.design.date):
         return days_of(joined)

@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..formats import quoted
-from ..importing import Profile, Table, from_frame
+from ..importing import Profile, Source, Table, from_frame
 from ..importing.profiles import Kind
 from ..remote import RemoteTable
 from ..remote.table import Frame
 from ..spec import Design
 from .columns import Columns
 from .stack import Labels, Marks, Moments, Part, Stack, has_times
-from .tables import Tables, apart
+from .tables import Tables, apart, check_one_second_table, columns_of, needs_second_table
 
 GLANCE = 500  # rows, which show what a column is like, and never what it lacks
 MOST_CELLS = 1000  # different ones in a column that is read as labels
@@ -215,17 +215,21 @@ class RemoteStack(Stack):
 
 
 def arrange(source: RemoteTable, design: Design, events: object, visitors: object) -> Tables:
-    """Refuses the choices that are about files, and what needs a second kind of table."""
+    """Refuses the choices that are about the text of a file."""
     where = f"{source.title}, whose rows stay in {source.engine}"
     for name in ("sheet", "columns", "encoding", "decimal", "header", "keep_lines", "day_first", "total_row"):
         if getattr(design, name) not in (None, ()) and not (name == "total_row" and not design.total_row):
             raise InputError(f"The choice of {name.replace('_', '-')} does not apply to {where}.")
-    if visitors or design.visitors or design.joined == "visitors":
-        raise InputError(f"Totals of visitors cannot go with {where}. Give a table of the assigned users.")
-    if events is None and design.joined == "events":
-        raise InputError("This analysis also needs a table of events.")
+    check_one_second_table(design, events, visitors)
     main = Columns(RemoteStack(source))
+    if isinstance(visitors, Source):
+        read = visitors.tables(design.reading)
+        return Tables(_glances(main) + read, main, visitors=columns_of(read))
+    if visitors:
+        raise InputError("A table of visitors must be a file or a data frame. Or give the totals themselves.")
     if events is None:
+        if design.joined == "events" or (design.joined == "visitors" and not design.visitors):
+            raise needs_second_table(design.joined)
         return Tables(_glances(main), main)
     if not (isinstance(events, RemoteTable) and source.is_beside(events)):
         raise InputError(f"The events must be in the same place as {where}, for them to be joined there.")

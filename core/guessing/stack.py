@@ -164,7 +164,7 @@ class Stack:
     # What follows is all that a rule may ask of a whole column, if it is to hold for a remote table too.
 
     def number_cells(self, name: str) -> Cells:
-        return self.numbers(name).values
+        return self.numbers(name).values + 0.0  # Arrow would not find -0.0 in a list that has 0
 
     def moment_cells(self, name: str, by_day: bool = False) -> Cells:
         return self.moments(name).astype("datetime64[D]") if by_day else self.moments(name)

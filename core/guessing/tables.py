@@ -47,19 +47,31 @@ class Tables:
         return column.stack is not self.main.stack
 
 
-def arrange(source: Source, design: Design, events: Source | None, visitors: Source | None) -> Tables:
+def check_one_second_table(design: Design, events: object, visitors: object) -> None:
     if events and (visitors or design.visitors):
         raise InputError("Give the assigned users with their events, or buyers with visitors, but only one.")
+
+
+def needs_second_table(joined: str) -> InputError:
+    return InputError(f"This analysis also needs a table of {joined}. Give both files, or use --{joined}.")
+
+
+def columns_of(tables: Sequence[Table]) -> Columns:
+    return _stacked(_data_sheets(tables, None))
+
+
+def arrange(source: Source, design: Design, events: Source | None, visitors: Source | None) -> Tables:
+    check_one_second_table(design, events, visitors)
     own = source.tables(design.reading)
     joined = design.joined
     if second := events or visitors:
         others = second.tables(design.reading)
         read, joined = own + others, "events" if events else "visitors"
-        first, other = _stacked(_data_sheets(own, design.sheet)), _stacked(_data_sheets(others, None))
+        first, other = _stacked(_data_sheets(own, design.sheet)), columns_of(others)
     elif joined != "none" and design.sheet is None and not design.visitors and (pair := _pair(own, design)):
         read, (first, other, joined) = own, pair
     elif joined == "events" or (joined == "visitors" and not design.visitors):
-        raise InputError(f"This analysis also needs a table of {joined}. Give both files, or use --{joined}.")
+        raise needs_second_table(joined)
     else:
         if design.sheet is not None and not any(table.sheet for table in own):
             raise InputError(f"There is no sheet {quoted(design.sheet)}: the data is not a workbook.")

@@ -96,7 +96,7 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     assigned &= main.groups >= 0
     main = replace(main, moments=stack.moments(date.name) if date else None)
     visitors = read_visitors(shape, labels, names)
-    main, members, codes, events = _with_users(shape, main, assigned, len(names), visitors is not None)
+    main, members, codes, events = _with_users(shape, main, assigned, len(names))
     if event_date and not events:
         main = replace(main, moments=stack.moments(event_date.name))
     outcomes = events or main
@@ -117,7 +117,7 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
 
 
 def _with_users(
-    shape: Shape, main: Rows, assigned: Flags, size: int, has_visitors: bool
+    shape: Shape, main: Rows, assigned: Flags, size: int
 ) -> tuple[Rows, Members, Codes | None, Rows | None]:
     unit, is_joined = shape.column("unit"), shape.tables.events is not None
     if unit is None:
@@ -131,13 +131,16 @@ def _with_users(
         assigned = assigned & ~lacks_id
     if codes:
         main = replace(main, owners=np.where(assigned, np.arange(len(ids), dtype=np.int32), np.int32(-1)))
-        keep = shape.design.keep_shared_users
-        # Totals of visitors include the shared ones, most of whom cannot be known.
-        keep = True if has_visitors and keep is None else keep
-        members = find_members(main, codes.of_rows, assigned, size, keep, once=is_joined)
+        members = find_members(main, codes.of_rows, assigned, size, keeps_shared(shape), once=is_joined)
     else:
         members = Members(positions(assigned), main.moments)
     return main, members, codes, join_events(shape, main, ids, members, codes) if is_joined else None
+
+
+def keeps_shared(shape: Shape) -> bool | None:
+    """Totals of visitors include the users in several groups, most of whom cannot be known."""
+    keep = shape.design.keep_shared_users
+    return True if keep is None and (shape.design.visitors or shape.tables.visitors) else keep
 
 
 def is_timed(shape: Shape) -> bool:

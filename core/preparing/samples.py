@@ -48,11 +48,19 @@ def _is_padded(cohort: Cohort, metric: Metric) -> bool:
 def check_per_user(cohort: Cohort, metric: Metric) -> None:
     if metric.per == "unit" and not (is_given(cohort.shape.design.unit) or cohort.visitors):
         raise InputError("One value per user needs a user column, and there is none.")
+    if metric.covariate and _is_padded(cohort, metric):
+        raise InputError("A covariate must be known for every user, and the visitors are only counted.")
+
+
+def with_visitors(cohort: Cohort, metric: Metric, groups: list[Group]) -> list[Group]:
+    if not _is_padded(cohort, metric):
+        return groups
+    return [padded(*own, cohort) for own in zip(groups, cohort.visitor_totals(), strict=True)]
 
 
 def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepared:
     found = measure(cohort, metric)
-    first, per_user, is_padded = found[0], is_per_user(cohort, metric), _is_padded(cohort, metric)
+    first, per_user = found[0], is_per_user(cohort, metric)
     is_of_totals = metric.out_of and not is_ratio(cohort, metric)
     check_per_user(cohort, metric)
     if first.rows.counts is not None and len(found) > 1:
@@ -65,9 +73,8 @@ def prepare(cohort: Cohort, metric: Metric, rows_are: RowKind | None) -> Prepare
         cohort.last_totals.clear()
         groups = _per_row(cohort, found)
     if metric.covariate:
-        groups = _with_covariate(cohort, metric, groups, cohort.main if per_user else first.rows, is_padded)
-    if is_padded:
-        groups = [padded(*own, cohort) for own in zip(groups, cohort.visitor_totals(), strict=True)]
+        groups = _with_covariate(cohort, metric, groups, cohort.main if per_user else first.rows)
+    groups = with_visitors(cohort, metric, groups)
     prepared = described(cohort, metric, rows_are, first, groups)
     return replace(prepared, rows=replace(first.rows, counts=_trials(found[1]))) if is_of_totals else prepared
 
@@ -213,25 +220,22 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
 
 def padded(group: Group, visitors: int, cohort: Cohort) -> Group:
     """The buyers, and one entry for all the other visitors. Its row is past the table's end."""
-    assert group.rows is not None
-    idle = visitors - len(group.values) - group.missing - group.unreadable
+    idle = visitors - group.size - group.missing - group.unreadable
     if idle < 0:
         raise InputError(
             f"The group {quoted(group.name)} has {visitors - idle:,} buyers, but {visitors:,} visitors."
         )
-    counts = np.append(np.ones(len(group.values), np.int64), idle)
-    values, rows = np.append(group.values, 0.0), np.append(group.rows, cohort.main.stack.size)
-    return replace(group, values=values[counts > 0], counts=counts[counts > 0], rows=rows[counts > 0])
+    counts = np.append(np.ones(group.size, np.int64) if group.counts is None else group.counts, idle)
+    rows = None if group.rows is None else np.append(group.rows, cohort.main.stack.size)[counts > 0]
+    return replace(
+        group, values=np.append(group.values, 0.0)[counts > 0], counts=counts[counts > 0], rows=rows
+    )
 
 
-def _with_covariate(
-    cohort: Cohort, metric: Metric, groups: list[Group], entries: Rows, is_padded: bool
-) -> list[Group]:
+def _with_covariate(cohort: Cohort, metric: Metric, groups: list[Group], entries: Rows) -> list[Group]:
     """Where a value has several rows behind it, its covariate is the mean of those that are known."""
     column, size = cohort.shape.tables.find(str(metric.covariate)), cohort.main.stack.size
     rows = cohort.rows_of(column)
-    if is_padded:
-        raise InputError("A covariate must be known for every user, and the visitors are only counted.")
     values = read_amounts(column, rows.groups >= 0).values
     is_earlier = rows.reasons == Reason.BEFORE_THE_USER_JOINED
     if column.name == metric.column and not is_earlier.any():

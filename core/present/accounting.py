@@ -164,7 +164,7 @@ def notes(dataset: Dataset) -> list[str]:
 def _of_remote(dataset: RemoteDataset) -> list[str]:
     found = [own.note for own in (dataset.source, dataset.events) if isinstance(own, RemoteTable)]
     if dataset.days[1:] and not dataset.tells_the_past():
-        found.append("The lift day by day is left out, as it would take a pass over the rows for each day.")
+        found.append("The lift day by day is left out: these summaries cannot tell this metric's past.")
     return found
 
 

@@ -14,12 +14,13 @@ from ..guessing.design import Shape
 from ..guessing.remote import RemoteStack
 from ..guessing.stack import Labels
 from ..preparing import expressions
-from ..preparing.cohort import Cohort, grouped, is_timed
+from ..preparing.cohort import Cohort, grouped, is_timed, keeps_shared
 from ..preparing.expressions import Frame
 from ..preparing.repeats import Repeats, judge_repeats
 from ..preparing.rows import Reason, Rows
 from ..preparing.screens import Screen, removals_of, screens_of
 from ..preparing.users import Members
+from ..preparing.visitors import read_visitors
 from .rows import GROUP, MOMENT, USER, LazyRows, as_moments, chosen_of, day_key, together, totals_by_group
 from .users import Users, count_strays, count_users, find_members, ids_of, join_events, remote, settle_ids
 
@@ -48,7 +49,7 @@ def gather(shape: Shape, idle_by: str | None) -> RemoteCohort:
     screens = screens_of(shape, idle_by)
     labels, names, counted, main = _grouped(shape, [own for own in screens if own.removes_users])
     size, stack, before = len(names), main.stack, main.tests
-    ids_repeat, anonymous = False, 0
+    visitors, ids_repeat, anonymous = read_visitors(shape, labels, names), False, 0
     if unit:
         main.frame = main.frame.with_columns(user=ids_of(shape, unit))
         ids_repeat, anonymous = settle_ids(main, unit)
@@ -60,7 +61,7 @@ def gather(shape: Shape, idle_by: str | None) -> RemoteCohort:
         main.leave_out(USER.is_null(), Reason.NO_USER_TO_JOIN_BY)
         counted, before = main.counted()[0], main.tests
     if ids_repeat:
-        members, entrants, users = find_members(main, counted, size, design.keep_shared_users, is_joined)
+        members, entrants, users = find_members(main, counted, size, keeps_shared(shape), is_joined)
     else:
         entrants, users = chosen_of(counted, counted.used), Users(main.in_use(), None)
         members = Members(np.arange(len(entrants.groups)), entrants.moments)
@@ -97,7 +98,7 @@ def gather(shape: Shape, idle_by: str | None) -> RemoteCohort:
             counted,
             members,
             of_events,
-            None,
+            visitors,
             removals,
             repeats,
             anonymous,

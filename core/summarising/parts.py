@@ -8,8 +8,10 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from ..arrays import Ints
 from ..experiment import Experiment
 from ..guessing.columns import Column
+from ..guessing.stack import Moments
 from .rows import JOINED, MOMENT
 from .samples import RemotePrepared, Summary
 from .users import remote
@@ -44,24 +46,19 @@ def by_label(prepared: RemotePrepared, column: Column) -> Experiment:
     return _parted(prepared, parted, 1, lambda codes: codes % (len(stack.labels(column.name).names) + 1))
 
 
-def is_final_at_once(prepared: RemotePrepared) -> bool:
-    """Whether each value was known in full on its day, as the sum of a user's rows is not."""
-    cohort = prepared.summary.values.cohort
-    is_summed = prepared.is_per_user and (cohort.members.has_repeats or cohort.events is not None)
-    is_later = prepared.is_per_user and cohort.shape.column("event_date") is not None
-    return not (is_summed or is_later) and prepared.rows.moments is not None
+def day_places(found: Moments, days: Sequence[date]) -> Ints:
+    """What has no date comes after the days."""
+    return np.array(days, "datetime64[D]").searchsorted(found.astype("datetime64[D]"))
 
 
 def by_day(prepared: RemotePrepared, days: Sequence[date]) -> Experiment:
-    """A user's value has the day they joined. What has no date comes after the days."""
+    """A user's value has the day they joined, and so has an undated row of theirs, unless it is an event."""
+    is_main = prepared.rows.stack is prepared.summary.values.cohort.main.stack
     is_own = not prepared.is_per_user and prepared.rows.moments is not None
-    day = (nw.coalesce(MOMENT, JOINED) if is_own else JOINED).cast(nw.Date)
+    day = (JOINED if not is_own else nw.coalesce(MOMENT, JOINED) if is_main else MOMENT).cast(nw.Date)
     after = np.datetime64(days[-1]) + 1
 
     def parted(entries: Entries) -> Entries:
         return replace(entries, frame=entries.frame.with_columns(part=day.fill_null(after.item())))
 
-    def place(found: Any) -> Any:
-        return (found.astype("datetime64[D]") - np.datetime64(days[0])).view(np.int64).clip(0, len(days))
-
-    return _parted(prepared, parted, DAILY_FINENESS, place)
+    return _parted(prepared, parted, DAILY_FINENESS, lambda found: day_places(found, days))

@@ -10,7 +10,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..experiment import LARGEST_VALUE, Group, RowKind
 from ..formats import quoted
@@ -19,15 +19,15 @@ from ..guessing.stack import Amounts
 from ..metrics import Metric
 from ..preparing.expressions import Frame
 from ..preparing.measuring import Measured, leave_out_blanks
-from ..preparing.samples import Prepared, check_per_user, described, is_ratio
+from ..preparing.samples import Prepared, check_per_user, described, is_ratio, with_visitors
 from ..sample import Sample
+from .binning import FINE_STEPS, among, binned, bins_of
 from .cohort import RemoteCohort
 from .rounding import Bins, Scale, deal
 from .rows import USER, totals_by_group
 from .users import count_users, remote
 from .values import VALUE, Entries, Values
 
-FINE_STEPS = 2000  # values that share a bin differ by 0.05% at most
 PAIRED_STEPS = 50  # of two figures that are counted together
 BUCKETED_STEPS = 4  # of values that are counted in each bucket of users
 BUCKETS = 1024
@@ -78,24 +78,13 @@ class Summary:
         return self._frame.filter(~VALUE.is_null())
 
     def _binned(self, frame: Frame, scales: dict[str, Scale], *more: str) -> Found:
-        """In the order of the keys, whichever order the engine found them in."""
-        for name, scale in scales.items():
-            frame = scale.binned(self._stack.table, frame, name)
-        figures = [
-            getattr(nw.col(name), how)().alias(f"{name}_{how}")
-            for name in scales
-            for how in ("sum", "min", "max")
-        ]
-        keys = [*self._keys, *(f"{name}_bin" for name in scales), *more]
-        found = self._stack.run(frame.group_by(keys).agg(*figures, rows=nw.len()))
-        order = np.lexsort([found[key] for key in reversed(keys)])
-        return _chosen(found, order)
+        return binned(self._stack, frame, self._keys, scales, more)
 
     def _marginal(self, frame: Frame, name: str) -> Found:
         """Values that crowd together far from zero are counted again, from their own centre."""
         scale = Scale(FINE_STEPS * self.fineness)
         found = self._binned(frame, {name: scale})
-        bins = _bins(found, name)
+        bins = bins_of(found, name)
         if np.abs(np.nan_to_num([bins.lows, bins.highs])).max(initial=0) > LARGEST_VALUE:
             column = self.values.column_names[name]
             raise InputError(
@@ -122,7 +111,7 @@ class Summary:
 
     def _pooled(self, name: str) -> Sample:
         """Near enough to choose bins by: each bin's values count as its highest."""
-        bins = _bins(self._fine if name == "value" else self._marginal(self._known, name), name)
+        bins = bins_of(self._fine if name == "value" else self._marginal(self._known, name), name)
         bins = bins[~np.isnan(bins.highs)]
         return Sample.of(bins.highs, bins.counts)
 
@@ -144,8 +133,8 @@ class Summary:
     def groups(self) -> list[Group]:
         names, figures = self.values.cohort.names, self.values.figures
         is_missing = np.isnan(self._fine["value_min"])
-        fine = _chosen(self._fine, ~is_missing)
-        missing = totals_by_group(_chosen(self._fine, is_missing), len(names))
+        fine = among(self._fine, ~is_missing)
+        missing = totals_by_group(among(self._fine, is_missing), len(names))
         sizes = totals_by_group(fine, len(names))
         users = count_users(self._stack, self._known, len(names)) if self._may_repeat else sizes
         cells = None
@@ -156,7 +145,7 @@ class Summary:
         groups = []
         for place, name in enumerate(names):
             own = _entries(
-                _chosen(fine, fine["group"] == place), cells and _chosen(cells, cells["group"] == place)
+                among(fine, fine["group"] == place), cells and among(cells, cells["group"] == place)
             )
             group = Group(name, missing=missing[place], **own)
             groups.append(group if group.units is None else replace(group, users=users[place]))
@@ -173,21 +162,12 @@ class Summary:
         return _without_strangers(self._binned(frame, scales, "bucket"), buckets)
 
 
-def _chosen(found: Found, chosen: Flags | Ints) -> Found:
-    return {name: column[chosen] for name, column in found.items()}
-
-
-def _bins(found: Found, name: str) -> Bins:
-    figures = (found[f"{name}_{how}"].astype(float) for how in ("sum", "min", "max"))
-    return Bins(found["rows"].astype(np.int64), *figures)
-
-
 def _without_strangers(cells: Found, buckets: int) -> Found:
     """Each row without an id is a user of its own, and goes to a bucket at random."""
     nameless = np.flatnonzero(cells["bucket"] < 0)
     dealt = np.random.default_rng(0).multinomial(cells["rows"][nameless], np.full(buckets, 1 / buckets))
     origins, places = np.nonzero(dealt)
-    added = _chosen(cells, nameless[origins])
+    added = among(cells, nameless[origins])
     share = dealt[origins, places] / added["rows"]
     added |= {name: own * share for name, own in added.items() if name.endswith("_sum")}
     added |= {"bucket": places, "rows": dealt[origins, places]}
@@ -196,13 +176,13 @@ def _without_strangers(cells: Found, buckets: int) -> Found:
 
 def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
     """The arrays of one group."""
-    bins = _bins(fine, "value")
+    bins = bins_of(fine)
     per_point = max(bins.counts[bins.lows < bins.highs].sum() / MOST_POINTS, 1)
     if "part" not in fine:
         return _of_part(bins, cells, per_point)
     parts = []
     for part in np.unique(fine["part"]):
-        own = _of_part(bins[fine["part"] == part], cells and _chosen(cells, cells["part"] == part), per_point)
+        own = _of_part(bins[fine["part"] == part], cells and among(cells, cells["part"] == part), per_point)
         parts.append(own | {"rows": np.full(len(own["values"]), part)})
     return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
 
@@ -210,7 +190,9 @@ def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
 def _of_part(fine: Bins, cells: Found | None, per_point: float) -> dict[str, Any]:
     if cells is None:
         return dict(zip(("values", "counts"), fine.values(per_point), strict=True))
-    coarse = _bins(cells, "value")
+    coarse = bins_of(cells)
+    if not len(coarse.counts):
+        raise InputError("The table changed while it was being read. Try again.")
     origins: Ints
     if "denominator_bin" in cells:  # neither figure of a ratio means anything without the other
         origins, values, counts = np.arange(len(coarse.counts)), coarse.means, coarse.counts
@@ -220,7 +202,7 @@ def _of_part(fine: Bins, cells: Found | None, per_point: float) -> dict[str, Any
     found = {"values": values, "counts": counts}
     for name, array in (("denominator", "denominators"), ("covariate", "covariate")):
         if f"{name}_bin" in cells:
-            found[array] = _bins(cells, name).means[origins]
+            found[array] = bins_of(cells, name).means[origins]
     return found | ({"units": cells["bucket"][origins].astype(np.int32)} if "bucket" in cells else {})
 
 
@@ -232,7 +214,7 @@ def prepare(cohort: RemoteCohort, metric: Metric, rows_are: RowKind | None) -> R
             f"{cohort.lazy_main.stack.table.engine}. Name one, or export the totals to a file."
         )
     summary = Summary(Values(cohort, metric))
-    groups = summary.groups()
+    groups = with_visitors(cohort, metric, summary.groups())
     first = _accounted(summary.values, any(group.missing for group in groups))
     return RemotePrepared(**vars(described(cohort, metric, rows_are, first, groups)), summary=summary)
 

@@ -78,7 +78,7 @@ def _seems_often_zero(column: Column) -> bool:
     return 4 * zeros > column.sample.total()
 
 
-def _number(column: Column | None) -> nw.Expr:
+def number(column: Column | None) -> nw.Expr:
     return nw.lit(1.0, nw.Float64) if column is None else remote(column).number_cells(column.name)
 
 
@@ -130,9 +130,9 @@ class Values:
 
     def _cell(self, column: Column | None) -> nw.Expr:
         """Null where the row gives no value: it counts only if it has both of a ratio's columns."""
-        value = _number(column)
+        value = number(column)
         for other in [] if self.metric.blanks_as_zero else self.beside(column):
-            value = value if other is column else nw.when(~_number(other).is_null()).then(value)
+            value = value if other is column else nw.when(~number(other).is_null()).then(value)
         return value
 
     def entries(self) -> list[Entries]:
@@ -194,7 +194,7 @@ class Values:
             rows, key = self.rows_of(column), ("totals", column, metric.where)
             if key not in cohort.answers:
                 cohort.answers[key] = rows.stack.table.kept(
-                    _totals(rows, _number(column), rows.used).drop("user")
+                    _totals(rows, number(column), rows.used).drop("user")
                 )
             frame = cohort.answers[key].select("group", value=self._total(rows, metric.total))
         elif column is not None and _seems_often_zero(column):
@@ -208,7 +208,7 @@ class Values:
         """Where a value has several rows behind it, its covariate is the mean of those that are known."""
         cohort = self.cohort
         column = cohort.shape.tables.find(str(self.metric.covariate))
-        value, table = _number(column), cohort.rows_of(column)
+        value, table = number(column), cohort.rows_of(column)
         if column.name == self.metric.column:
             if not (table.reasons == Reason.BEFORE_THE_USER_JOINED).any():
                 raise no_own_covariate(column)

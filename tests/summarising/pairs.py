@@ -108,7 +108,7 @@ def assert_same_groups(rows, counted):
     for own, other in zip(rows.groups, counted.groups, strict=True):
         assert (own.name, own.size, own.missing) == (other.name, other.size, other.missing)
         assert own.unit_count == other.unit_count
-        assert other.level == pytest.approx(own.level, rel=1e-9)
+        assert other.level == pytest.approx(own.level, rel=1e-9, nan_ok=True)
         assert other.values.max() == pytest.approx(own.values.max())
         assert rows.is_ratio or other.values.min() == pytest.approx(own.values.min())
 

@@ -89,3 +89,16 @@ def test_orders_that_were_exported_twice():
     twice = pa.concat_tables([ORDERS, ORDERS.slice(0, 500)])
     for drop in (True, False):
         assert_agree(*both(Spec(drop_repeated_rows=drop), USERS.drop(["revenue"]), twice))
+
+
+@pytest.mark.parametrize("unit", ["user_id", "none"])
+def test_buyers_and_their_totals_of_visitors(unit):
+    buyers = ORDERS.join(
+        USERS.select(["user_id", "variant"]), "user_id", join_type="inner", use_threads=False
+    )
+    assert_agree(*both(Spec(visitors=(50_000, 50_100), unit=unit), buyers))
+
+
+def test_a_covariate_of_users_with_several_rows():
+    """The slope rests on buckets of users, so the effect is less close than any other."""
+    assert_agree(*both(Spec(metrics=[Metric("seconds", covariate="pages")]), SESSIONS), within=0.1)

@@ -73,13 +73,24 @@ def test_days_hold_the_same_values(pair):
 
 def test_the_past_is_told_alike_or_left_out_by_name(pair):
     upload, remote = pair
-    if remote.experiment.is_per_user:
+    if remote.experiment.is_per_user and not remote.events:
         assert not list(remote.as_of())
         assert any("day by day is left out" in line for line in accounting.lines(remote))
     else:
         rows, counted = (dict(own.as_of()) for own in pair)
         assert list(rows) == list(counted) == list(upload.days)
         assert sizes_and_levels(counted.values()) == pytest.approx(sizes_and_levels(rows.values()))
+
+
+@pytest.mark.parametrize("total", ["sum", "count", "any"])
+def test_each_days_totals_of_a_left_join(total):
+    bought = ORDERS.append_column("order_id", pa.array(np.arange(len(ORDERS))))
+    joined = USERS.select(["user_id", "variant", "joined"]).join(bought, "user_id", use_threads=False)
+    rows, counted = (dict(own.as_of()) for own in both(Spec(metrics=[Metric("amount", total=total)]), joined))
+    assert list(rows) == list(counted) and len(rows) > 10
+    assert sizes_and_levels(counted.values()) == pytest.approx(sizes_and_levels(rows.values()))
+    for day, known in rows.items():
+        assert counted[day].pooled.quantile(0.95) == pytest.approx(known.pooled.quantile(0.95), rel=0.01)
 
 
 def test_the_most_extreme_rows_are_the_same(pair):
@@ -187,7 +198,6 @@ ODD = pa.table(
         (TOTALS, Spec(), "table of totals"),
         (COUNTS, Spec(), "frequency table"),
         (WIDE, Spec(), "needs a column that names the groups"),
-        (USERS, Spec(visitors=(5000, 5000)), "Totals of visitors"),
         (USERS, Spec(metrics=[Metric("clicks", out_of="views")], unit="none"), "need a user column"),
         (USERS, Spec(metrics=["revenue"], date="age"), "not stored as dates"),
         (USERS, Spec(metrics=["revenue"], where="age > 100"), "No row passes"),
