@@ -30,7 +30,8 @@ def download_button(
             with st.spinner("Preparing…"):
                 content = make_bytes()
             ticket = f"unseen-{secrets.token_hex(8)}"
-            st.download_button(file_name, content, file_name, mime, key=ticket, on_click="ignore")
+            # Given plain bytes, the browser would also fetch them to check the address, doubling the memory.
+            st.download_button(file_name, lambda: content, file_name, mime, key=ticket, on_click="ignore")
             internals.script("download", key=f"{ticket}-click", data=ticket)
 
 

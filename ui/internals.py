@@ -20,6 +20,8 @@ import pyarrow as pa
 import streamlit as st
 from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartParser
+from starlette.responses import Response
+from starlette.types import Message, Receive, Scope, Send
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -37,8 +39,9 @@ BROWSER = Path(__file__).parent / "browser"
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 SECONDS_BETWEEN_SWEEPS = 1
 PASSED_OVER = b"\0passed over for want of memory\0"
+PIECE_BYTES = 2**20
 
-_parse = MultiPartParser.parse
+_parse, _respond = MultiPartParser.parse, Response.__call__
 
 
 @cache
@@ -47,6 +50,7 @@ def configure() -> None:
     # Uploads over 1 MB would pass through a temporary file. Streamlit's own size limit still holds.
     MultiPartParser.spool_max_size = sys.maxsize
     MultiPartParser.parse = _parse_within_budget  # type: ignore[method-assign, assignment]
+    Response.__call__ = _respond_in_pieces  # type: ignore[method-assign, assignment]
 
     # Arrow's own allocator keeps what finished threads have freed, and every rerun is a thread.
     pa.set_memory_pool(pa.system_memory_pool())
@@ -68,6 +72,18 @@ async def _parse_within_budget(parser: MultiPartParser) -> FormData:
         async for _ in parser.stream:
             pass
         return FormData([("file", UploadFile(io.BytesIO(PASSED_OVER), filename="file"))])
+
+
+async def _respond_in_pieces(response: Response, scope: Scope, receive: Receive, send: Send) -> None:
+    """A download that is sent whole is copied several times on its way to the socket."""
+
+    async def send_pieces(message: Message) -> None:
+        body = message.get("body", b"")
+        for start in range(0, len(body) or 1, PIECE_BYTES):
+            piece = {"body": body[start : start + PIECE_BYTES], "more_body": start + PIECE_BYTES < len(body)}
+            await send({**message, **piece} if len(body) > PIECE_BYTES else message)
+
+    await _respond(response, scope, receive, send_pieces)
 
 
 @cache

@@ -20,7 +20,7 @@ COMMUNITY_CLOUD = 690 * MEGABYTE  # all that it promises, although its container
 LARGEST_SMALL_HOST = 4000 * MEGABYTE
 IDLE_SERVER = 250 * MEGABYTE  # with every page's libraries imported
 METRIC_BYTES_PER_ROW = 32  # its values, their rows, and both sorted copies
-DOWNLOAD_BYTES_PER_ROW = 22  # flags, treated values and their places, beside the file itself
+DOWNLOAD_BYTES_PER_ROW = 30  # flags, treated values and their places, beside the file itself
 LEFT_FOR_OTHERS = 40 * MEGABYTE
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -99,7 +99,7 @@ def for_download(loaded: Dataset, is_zipped: bool) -> AbstractContextManager[Non
     sources = [each for each in (loaded.source, loaded.events) if isinstance(each, Source)]
     held = sum(source.nbytes for source in sources)
     return reserved(
-        (held if is_zipped else 2 * held) + DOWNLOAD_BYTES_PER_ROW * loaded.size,
+        (held if is_zipped else 3 * held) + DOWNLOAD_BYTES_PER_ROW * loaded.size,
         lambda: _free(promised=sum(source.cost for source in sources) - held),
         "This server has too little memory free for so large a download. "
         "Download the flagged rows, or save the analysis and run it on your own computer.",

@@ -89,7 +89,8 @@ def test_users_text_appears_literally_and_causes_no_request(visit, server, tmp_p
         note,
         IMAGE,
     )
-    assert {IMAGE, TAG} & set(reader.page.locator(".js-plotly-plot text").all_text_contents())
+    drawn = " ".join(reader.page.locator(".js-plotly-plot text").all_text_contents())
+    assert IMAGE in drawn and TAG in drawn
 
     (saved := tmp_path / "report.html").write_bytes(analyst.download("HTML file"))
     offline = visit(saved.as_uri())

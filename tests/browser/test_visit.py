@@ -67,7 +67,7 @@ def test_neither_a_hurried_click_nor_a_reload_puts_the_example_in_place_of_an_up
     analyst.pick("Rule", "Fixed bounds")
     analyst.page.get_by_label("Upper bound", exact=True).fill("55")
     treated = pd.read_csv(io.BytesIO(analyst.download("Download all rows")))
-    assert 54.9 < treated.revenue_treated.max() <= 55
+    assert len(treated) == 200_000 and 54.9 < treated.revenue_treated.max() <= 55
 
     analyst.page.add_init_script(WATCH_FOR_EXAMPLE)
     for _ in range(2):
