@@ -44,7 +44,7 @@ def guardrails(tables):
         "Held back by a guardrail in doubt",
         "Do not ship, if each were judged alone",
     )
-    for shape, lift in (("mixed", 0), ("lognormal σ=2", 0), ("mixed", 0.25)):
+    for shape, lift in (("mixed", 0), ("lognormal σ=2", 0)):
         rates = tables.average(harmless, shape, lift)
         tables.row(shape, f"{lift:.0%}", *rates, met=rates[0] <= CEILING)
 

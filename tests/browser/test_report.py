@@ -2,13 +2,16 @@
 
 import io
 import itertools
+import json
 import struct
 
+import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from pypdf import PdfReader
 
-from core import Metric, Spec, build_report, to_html, to_link
+from core import Metric, Spec, build_report, to_html, to_json, to_link, to_toml
+from core.cli import main
 from core.data import load_example
 from tests.conftest import ROOT
 from tests.report.tables import QUICK, guardrail, report_of, users
@@ -109,3 +112,26 @@ def test_no_label_crosses_a_line_or_another_label(visit, server, width):
     for own, drawn in zip(labels, lines, strict=True):
         pairs = [*itertools.combinations(own, 2), *itertools.product(own, drawn)]
         assert not [pair for pair in pairs if cross(*pair)]
+
+
+def test_the_app_the_command_and_python_give_the_same_json(visit, server, public_data, tmp_path, capsys):
+    metrics = [Metric("spend", covariate="history"), Metric("visit"), guardrail("conversion", "higher")]
+    data, saved = public_data / "hillstrom.csv", tmp_path / "analysis.toml"
+    saved.write_text(to_toml(Spec(group="segment", metrics=metrics, segment="channel")), encoding="utf-8")
+    analyst = visit(server.url)
+    analyst.drop(data, saved)
+    analyst.wait_for_file(data)
+    analyst.go("Result")
+    analyst.sees("Ship Mens E-Mail.")
+    analyst.share()
+    from_app = json.loads(analyst.download("JSON"))
+
+    assert main(["analyze", str(data), "--spec", str(saved), "--json"]) == 0
+    from_command = json.loads(capsys.readouterr().out)
+    del from_command["reading"]
+    assert from_app == from_command == json.loads(to_json(build_report(pd.read_csv(data), spec=saved)))
+    assert (len(from_app["metrics"]), from_app["covariate"], len(from_app["segments"]["segments"])) == (
+        3,
+        "history",
+        3,
+    )

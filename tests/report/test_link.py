@@ -297,7 +297,7 @@ def test_a_bad_base_address(report, address):
         to_link(report, address)
 
 
-@pytest.mark.parametrize(("version", "checksum"), [(1, 0xD2785761)])
+@pytest.mark.parametrize(("version", "checksum"), [(1, 0xD2785761), (2, 0x9D66A622)])
 def test_the_dictionaries_that_links_refer_to_are_unchanged(version, checksum):
     words = (Path(token.__file__).parent / f"words_{version}.txt").read_text(encoding="utf-8")
     assert zlib.crc32(words.encode()) == checksum
