@@ -112,8 +112,8 @@ def join(folder, size, repeats):
     buyer = f"floor({uniform(4)} * {count})::BIGINT AS user_id"
     events = written(f"SELECT {buyer}, {KINDS['cents']} AS revenue FROM range({orders})", folder, "orders")
     per_user = (
-        f"(SELECT variant, coalesce(sum(revenue), 0) AS revenue FROM '{assigned}/part.parquet' "
-        f"LEFT JOIN '{events}/part.parquet' USING (user_id) GROUP BY user_id, variant)"
+        f"(SELECT variant, coalesce(sum(revenue), 0) AS revenue FROM '{assigned}/part.parquet' users "
+        f"LEFT JOIN '{events}/part.parquet' orders USING (user_id) GROUP BY user_id, variant)"
     )
     words = [assigned, "--events", events]
     Path(spec := f"{folder}/analysis.toml").write_text(to_toml(Spec(metrics=[Metric("revenue", per="unit")])))

@@ -192,7 +192,7 @@ def assert_agree(found, expected):
         for part, same in zip(found.segments.segments, expected.segments.segments, strict=True):
             assert (part.label, part.size) == (same.label, same.size)
             _assert_outcomes(part.findings, same.findings, part.label, is_exact=True)
-    if expected.standing:  # the rows also tell how a sum per user grew, which a summary does not
+    if expected.course:
         assert (found.course.first_day, found.course.days) == (
             expected.course.first_day,
             expected.course.days,
