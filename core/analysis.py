@@ -71,12 +71,12 @@ class Analysis:
         """The share of all values that the recipe flagged."""
         return sum(fit.flagged for fit in self.treated.fits) / self.experiment.pooled.size
 
-    def cut_share(self, variant: int) -> float | None:
+    def cut_share(self, arm: int) -> float | None:
         """The share of the control's and one variant's total that the recipe cut off.
 
         None where that means nothing: for a quantile, or with values below zero that outweigh the cut.
         """
-        fits = self.treated.fits[0], self.treated.fits[variant]
+        fits = self.treated.fits[0], self.treated.fits[arm]
         if self.settings.quantile is not None:
             return None
         before, after = (sum(totals) for totals in zip(*(fit.totals for fit in fits), strict=True))
@@ -135,24 +135,24 @@ def analyze_recipes(
     statistics, covariate_draws = resampler.bootstrap(
         estimates, [wide] if wide else [], lambda done: report(0.8 * done)
     )
-    variants, tested = range(1, len(experiment.groups)), [*estimates, *plain.values()]
+    arms, tested = range(1, len(experiment.groups)), [*estimates, *plain.values()]
     p_values = {}
-    for variant in variants:
-        found = resampler.p_values(tested, variant, family * len(variants))
-        p_values[variant] = dict(zip(tested, found, strict=True))
-        report(0.8 + 0.2 * variant / len(variants))
+    for arm in arms:
+        found = resampler.p_values(tested, arm, family * len(arms))
+        p_values[arm] = dict(zip(tested, found, strict=True))
+        report(0.8 + 0.2 * arm / len(arms))
 
-    def measured(estimate: Estimate, row: int, variant: int) -> tuple[Effect, Distributions]:
-        draws = estimate.pair_draws(statistics[row], covariate_draws, variant)
-        effect = measure(experiment, estimate, variant, draws, p_values[variant][estimate], settings)
+    def measured(estimate: Estimate, row: int, arm: int) -> tuple[Effect, Distributions]:
+        draws = estimate.pair_draws(statistics[row], covariate_draws, arm)
+        effect = measure(experiment, estimate, arm, draws, p_values[arm][estimate], settings)
         return effect, Distributions(*draws)
 
-    def compared(row: int, variant: int, untreated: Comparison | None) -> Comparison:
+    def compared(row: int, arm: int, untreated: Comparison | None) -> Comparison:
         estimate = estimates[row]
-        effect, draws = measured(estimate, row, variant)
-        unadjusted = measured(plain[estimate], row, variant)[0] if plain else None
+        effect, draws = measured(estimate, row, arm)
+        unadjusted = measured(plain[estimate], row, arm)[0] if plain else None
         opposed_by = (
-            opposing_end(experiment, estimate, variant, statistics[row], statistics[-1], settings.is_watched)
+            opposing_end(experiment, estimate, arm, statistics[row], statistics[-1], settings.is_watched)
             if wide
             else None
         )
@@ -160,22 +160,22 @@ def analyze_recipes(
             "inconclusive",
             untreated.raw if untreated else effect,
             effect,
-            estimate.variance_saved(statistics[row], covariate_draws, variant),
+            estimate.variance_saved(statistics[row], covariate_draws, arm),
             opposed_by=opposed_by,
             plain_raw=untreated.plain_raw if untreated else unadjusted,
             plain_treated=unadjusted,
             control=experiment.groups[0].name,
-            test=experiment.groups[variant].name,
+            test=experiment.groups[arm].name,
             recipe=estimate.recipe,
             raw_draws=untreated.raw_draws if untreated else draws,
             treated_draws=draws,
         )
 
     imbalances = tuple(health.covariate_notices(experiment, covariates, covariate_draws))
-    raws = {variant: compared(0, variant, None) for variant in variants}
+    raws = {arm: compared(0, arm, None) for arm in arms}
     analyses = {}
     for row, estimate in enumerate(estimates):
-        comparisons = [compared(row, variant, raw) if row else raw for variant, raw in raws.items()]
+        comparisons = [compared(row, arm, raw) if row else raw for arm, raw in raws.items()]
         decided = tuple(decide_together(comparisons, settings.alpha))
         analyses[estimate.recipe] = Analysis(
             experiment, settings, estimates[0], estimate, decided, imbalances

@@ -22,7 +22,7 @@ from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Shape:
+class Spread:
     """A treated group, as the health checks and BCa need it."""
 
     statistic: float
@@ -31,7 +31,7 @@ class Shape:
     skewness: float
 
     @classmethod
-    def of(cls, fit: Fit, quantile: float | None) -> Shape:
+    def of(cls, fit: Fit, quantile: float | None) -> Spread:
         sample = fit.treated()
         if sample.size < 2:
             raise InputError(f"This recipe leaves only one value in {fit.group.label}. Widen the fences.")
@@ -47,7 +47,7 @@ class Shape:
 class Estimate:
     recipe: Recipe
     fits: tuple[Fit, ...]
-    shapes: tuple[Shape, ...]
+    shapes: tuple[Spread, ...]
     cuped: Adjustment | None
     # For each group, how much its comparison's spread is widened for a rule that resamples cannot refit.
     stretches: tuple[float, ...]
@@ -57,7 +57,7 @@ class Estimate:
         cls, experiment: Experiment, recipe: Recipe, settings: Settings, covariates: Sequence[Floats] | None
     ) -> Estimate:
         fits = fit_groups(experiment, recipe)
-        shapes = tuple(Shape.of(fit, settings.quantile) for fit in fits)
+        shapes = tuple(Spread.of(fit, settings.quantile) for fit in fits)
         stretches = (1.0,) * len(fits)
         if not recipe.rule.refittable and any(fit.flagged for fit in fits):
             stretches = refit_stretches(fits, recipe, settings)
@@ -78,8 +78,8 @@ class Estimate:
     def value(self, group: int) -> float:
         return self.shapes[group].statistic - (self.cuped.observed[group] if self.cuped else 0.0)
 
-    def difference(self, variant: int) -> float:
-        return self.value(variant) - self.value(0)
+    def difference(self, arm: int) -> float:
+        return self.value(arm) - self.value(0)
 
     def error_and_skew(self, group: int) -> tuple[float, float]:
         """The standard error and skewness of a group's treated mean: the jackknife in closed form."""
@@ -89,24 +89,24 @@ class Estimate:
         users = Sample.of(user_sums(fit.group, treated_rows(fit) - shape.statistic))
         return float(users.std()) * users.size**0.5 / fit.group.size, users.skewness() / users.size**0.5
 
-    def pair_draws(self, statistics: Floats, covariates: Floats, variant: int) -> Floats:
+    def pair_draws(self, statistics: Floats, covariates: Floats, arm: int) -> Floats:
         """The control's and one variant's bootstrap draws, as two rows."""
-        draws = statistics[: variant + 1 : variant]  # a view, since a million draws of each recipe add up
+        draws = statistics[: arm + 1 : arm]  # a view, since a million draws of each recipe add up
         if self.cuped:
-            draws = draws - [self.cuped.of(covariates[group]) for group in (0, variant)]
+            draws = draws - [self.cuped.of(covariates[group]) for group in (0, arm)]
         if np.isnan(draws).any():
             draws = draws[:, ~np.isnan(draws).any(axis=0)]
         if all(fit.boundary.singles is None for fit in self.fits):
             return draws
         # Resamples know only fences, and so miss the single values flagged between them.
-        values = np.array([[self.value(0)], [self.value(variant)]])
-        return values + (draws - np.median(draws, axis=1, keepdims=True)) * self.stretches[variant]
+        values = np.array([[self.value(0)], [self.value(arm)]])
+        return values + (draws - np.median(draws, axis=1, keepdims=True)) * self.stretches[arm]
 
-    def variance_saved(self, statistics: Floats, covariates: Floats, variant: int) -> float | None:
+    def variance_saved(self, statistics: Floats, covariates: Floats, arm: int) -> float | None:
         if self.cuped is None:
             return None
-        plain = statistics[variant] - statistics[0]
-        adjusted = plain - self.cuped.of(covariates[variant] - covariates[0])
+        plain = statistics[arm] - statistics[0]
+        adjusted = plain - self.cuped.of(covariates[arm] - covariates[0])
         return (
             max(0.0, 1 - float(np.nanvar(adjusted)) / before) if (before := float(np.nanvar(plain))) else 0.0
         )

@@ -138,9 +138,9 @@ def covariate_notices(
 ) -> Iterator[Notice]:
     if covariates is None:
         return
-    for variant, group in enumerate(experiment.groups[1:], 1):
-        observed = group.average(covariates[variant][CAPPED]) - experiment.groups[0].average(
+    for arm, group in enumerate(experiment.groups[1:], 1):
+        observed = group.average(covariates[arm][CAPPED]) - experiment.groups[0].average(
             covariates[0][CAPPED]
         )
-        if abs(observed) > IMBALANCE_Z * (draws[variant, CAPPED] - draws[0, CAPPED]).std() > 0:
+        if abs(observed) > IMBALANCE_Z * (draws[arm, CAPPED] - draws[0, CAPPED]).std() > 0:
             yield Notice.of("covariate_differs", Gravity.CAUTION, group=group.label)

@@ -55,9 +55,9 @@ class Noise:
     error: float  # the best standard error at hand, which may carry the fences' noise and a covariate's gain
 
     @classmethod
-    def of(cls, estimate: Estimate, variant: int, quantile: float | None) -> Noise:
+    def of(cls, estimate: Estimate, arm: int, quantile: float | None) -> Noise:
         """With the closed-form standard error."""
-        control, test = (GroupNoise.of(estimate, group, quantile) for group in (0, variant))
+        control, test = (GroupNoise.of(estimate, group, quantile) for group in (0, arm))
         return cls(control, test, math.hypot(control.error, test.error))
 
     @property

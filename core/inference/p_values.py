@@ -35,7 +35,7 @@ def exact_p_value(control: Sample, test: Sample) -> float | None:
     return float(np.clip(2 * tail, SMALLEST_EXACT, 1))
 
 
-class Tally:
+class PermutationCount:
     """How often permutations gave a difference as extreme as the observed one, which itself counts too.
 
     `family` is the number of comparisons that are corrected together.

@@ -21,7 +21,7 @@ from .cells import EXACT_UP_TO, Cells
 from .draws import ValueDraws
 from .estimate import Estimate
 from .joint_draws import JointDraws
-from .p_values import LARGE_FAMILY, Tally, exact_p_value
+from .p_values import LARGE_FAMILY, PermutationCount, exact_p_value
 from .settings import Settings
 from .statistic import treated_statistic
 from .unit_draws import MOST_BUCKETS, UnitDraws
@@ -116,18 +116,18 @@ class Resampler:
             replace(recipe, treatment="cap"), None if recipe.is_pooled else index
         )
 
-    def p_values(self, estimates: Sequence[Estimate], variant: int, family: int) -> list[float]:
+    def p_values(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
         """Exact where that is cheap. Otherwise a first round settles most, and only the rest go on."""
-        pair, groups, alpha = [0, variant], self.experiment.groups, self.settings.alpha
+        pair, groups, alpha = [0, arm], self.experiment.groups, self.settings.alpha
         if len(groups) == 2:
             cells = self._pooled_cells()
         else:
             cells = Cells.of(Sample.merge([groups[member].sample for member in pair]), 2 * EXACT_UP_TO)
         exact = None
         if self._are_values_independent and self.settings.quantile is None and len(cells.sizes) == 2:
-            exact = exact_p_value(groups[0].sample, groups[variant].sample)
+            exact = exact_p_value(groups[0].sample, groups[arm].sample)
         tallies = {
-            estimate: Tally(estimate.difference(variant), alpha, family)
+            estimate: PermutationCount(estimate.difference(arm), alpha, family)
             for estimate in estimates
             if exact is None or any(estimate.fits[member].flagged for member in pair)
         }
@@ -142,17 +142,17 @@ class Resampler:
             batches = source.split(piece.stop - piece.start)
             fences = self._refitter(batches)
             for estimate in unsettled:
-                null = self._null_differences(estimate, variant, batches, fences) * source.spread_factor
+                null = self._null_differences(estimate, arm, batches, fences) * source.spread_factor
                 size = abs(estimate.value(0) if self.experiment.is_ratio else cells.centre)
                 rounding = 1e-13 * (size + np.abs(null).max(initial=0))
-                tallies[estimate].add(null, source.tie_share * abs(estimate.difference(variant)) + rounding)
+                tallies[estimate].add(null, source.tie_share * abs(estimate.difference(arm)) + rounding)
             unsettled = [estimate for estimate in unsettled if not tallies[estimate].is_settled]
         return [tallies[each].p_value if each in tallies else exact or 1.0 for each in estimates]
 
     def _null_differences(
         self,
         estimate: Estimate,
-        variant: int,
+        arm: int,
         batches: Sequence[Batch],
         fences: Callable[[Recipe, int], Fences],
     ) -> Floats:
@@ -162,13 +162,13 @@ class Resampler:
             treated_statistic(
                 batch,
                 estimate.recipe,
-                estimate.held_fences([0, variant]) if fixed else fences(estimate.recipe, index),
+                estimate.held_fences([0, arm]) if fixed else fences(estimate.recipe, index),
                 self.settings.quantile,
             )
             - estimate.adjustment(batch.covariates)
             for index, batch in enumerate(batches)
         )
-        differences = (test - control) * estimate.stretches[variant]
+        differences = (test - control) * estimate.stretches[arm]
         return differences[~np.isnan(differences)]
 
 

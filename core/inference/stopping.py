@@ -34,12 +34,12 @@ def fixed(settings: Settings) -> Settings:
     return replace(settings, running=False, planned_users=None, users_so_far=None)
 
 
-def valid(effect: Effect, estimate: Estimate, variant: int, settings: Settings) -> Effect:
+def valid(effect: Effect, estimate: Estimate, arm: int, settings: Settings) -> Effect:
     """An effect as `measure` gave it, made fit for the way that the test is stopped."""
     if not settings.is_watched:
         return effect
     users = settings.users_so_far or users_in(fit.group for fit in estimate.fits)
-    noise = replace(Noise.of(estimate, variant, settings.quantile), error=effect.error)
+    noise = replace(Noise.of(estimate, arm, settings.quantile), error=effect.error)
     return at_look(effect, noise, Look(users, settings.planned_users), settings.alpha)
 
 

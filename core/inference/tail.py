@@ -34,17 +34,17 @@ def wide_cap(experiment: Experiment) -> Recipe | None:
 
 
 def opposing_end(
-    experiment: Experiment, estimate: Estimate, variant: int, treated: Floats, wide: Floats, is_watched: bool
+    experiment: Experiment, estimate: Estimate, arm: int, treated: Floats, wide: Floats, is_watched: bool
 ) -> End | None:
     """The end whose values moved against the treated effect, if any did by more than chance explains.
 
     `treated` and `wide` hold each group's statistic (row) in the same resamples.
     """
-    pair = estimate.fits[0], estimate.fits[variant]
+    pair = estimate.fits[0], estimate.fits[arm]
     ends = [end for end in ENDS if sum(_beyond(fit, end).size for fit in pair) > TYPOS]
-    draws = np.array([treated[0], treated[variant], wide[0], wide[variant]])
+    draws = np.array([treated[0], treated[arm], wide[0], wide[arm]])
     draws = draws[:, ~np.isnan(draws).any(axis=0)]
-    effect = estimate.difference(variant)
+    effect = estimate.difference(arm)
     if not (ends and effect and draws.size):
         return None
 

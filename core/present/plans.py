@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..experiment import Experiment
 from ..formats import counted, listed, number, ordinal, percent, sentence_case
 from ..outliers.recipe import Recipe
-from ..studies.baselines import Mean, Rate
+from ..studies.baselines import MeanBaseline, RateBaseline
 from ..studies.planning import LOOKS, Plan
 from .answer import Answer
 from .recipes import outliers_done
@@ -92,12 +92,12 @@ def assumptions(plan: Plan) -> tuple[str, ...]:
 
 def _assumptions(plan: Plan) -> Iterator[str]:
     goal = plan.goal
-    if isinstance(plan.baseline, Rate):
+    if isinstance(plan.baseline, RateBaseline):
         yield (
             f"The control's rate is {percent(plan.baseline.rate)}. The size has a continuity correction, "
             "as conversions come in whole numbers, so it is a little above some calculators'."
         )
-    elif isinstance(plan.baseline, Mean):
+    elif isinstance(plan.baseline, MeanBaseline):
         yield "The lift moves the mean, and the spread stays as typed."
     else:
         yield "The lift multiplies every value, so the spread grows with the mean."

@@ -21,7 +21,7 @@ class Unreachable(InputError):
 
 
 @dataclass
-class Traffic:
+class Usage:
     queries: int = 0
     rows: int = 0
 
@@ -37,7 +37,7 @@ class Engine(ABC):
     passwords: tuple[str, ...] = ()
 
     def __init__(self) -> None:
-        self.traffic = Traffic()
+        self.traffic = Usage()
         self._turn = threading.RLock()  # a connection serves one query at a time
 
     @abstractmethod

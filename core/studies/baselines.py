@@ -31,7 +31,7 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Mean:
+class MeanBaseline:
     """A typed mean, whose spread a lift leaves as it is."""
 
     mean: float
@@ -42,7 +42,7 @@ class Mean:
 
 
 @dataclass(frozen=True)
-class Rate:
+class RateBaseline:
     rate: float
     inflation: float = 1  # of the variance: above 1 for repeat users, below it for a covariate
 
@@ -52,7 +52,7 @@ class Rate:
 
 
 @dataclass(frozen=True)
-class Measured:
+class SampleBaseline:
     """A control group against copies of itself with every value lifted, under one recipe.
 
     So it carries the noise of the fences, and the part of a lift that a cap cuts off.
@@ -71,7 +71,7 @@ class Measured:
         return Shift(slope * lift, control**2, test**2)
 
 
-Baseline = Mean | Rate | Measured
+Baseline = MeanBaseline | RateBaseline | SampleBaseline
 
 
 def measure_baselines(
@@ -89,7 +89,7 @@ def measure_baselines(
             raise InputError("A quantile of a 0/1 metric cannot be planned for. Plan for its rate.")
         if any(fit.flagged for fit in fit_groups(twins, recipe)):
             raise InputError("A 0/1 metric has no outliers. Keep every value to plan for its rate.")
-        rate = Rate(control.sample.mean())
+        rate = RateBaseline(control.sample.mean())
         if control.units is not None or experiment.covariate:
             variance = analyze(twins, recipe, settings).comparisons[0].raw.error ** 2 * control.unit_count / 2
             rate = replace(rate, inflation=variance / rate.shift(0).control_variance)
@@ -109,7 +109,7 @@ def measure_baselines(
 
 def _measured(
     unlifted: Estimate, error: float, lifts: tuple[float, ...], trials: list[Experiment], settings: Settings
-) -> Measured:
+) -> SampleBaseline:
     """One bootstrap, with the standard `error`, sets the scale of the closed-form errors at every lift."""
     plain = GroupNoise.of(unlifted, 0, settings.quantile)
     if not (error and plain.error):
@@ -125,7 +125,7 @@ def _measured(
             break
         stds = (scale * GroupNoise.of(estimate, group, settings.quantile).error for group in (0, 1))
         rows.append((abs(lift), estimate.difference(1) / lift, *stds))
-    return Measured(*zip(*rows, strict=True))
+    return SampleBaseline(*zip(*rows, strict=True))
 
 
 def _thinned(group: Group) -> Group:

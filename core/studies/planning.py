@@ -18,7 +18,7 @@ from ..inference.intervals import NORMAL
 from ..inference.settings import MOST_USERS, Settings
 from ..inference.stopping import fixed, users_in
 from ..outliers.recipe import Recipe
-from .baselines import LARGEST_FALL, LARGEST_RISE, Baseline, Mean, Rate, measure_baselines
+from .baselines import LARGEST_FALL, LARGEST_RISE, Baseline, MeanBaseline, RateBaseline, measure_baselines
 
 SMALLEST_LIFT = 1e-6
 LOOKS = 14  # with 7 or 28, the power differs by a point
@@ -95,20 +95,22 @@ class Plan:
         check_number("The standard deviation", std, 0, 1e80)
         if not (std**2):
             raise InputError("A plan needs a metric that varies: the standard deviation must be above zero.")
-        return cls(goal, Mean(mean, std))
+        return cls(goal, MeanBaseline(mean, std))
 
     @classmethod
     def for_rate(cls, goal: Goal, rate: float) -> Plan:
         check_number("The rate, as a fraction,", rate, 0, 1)
         if rate in (0, 1):
             raise InputError(f"A plan needs a rate above 0% and below 100%, not {percent(rate)}.")
-        return cls(goal, Rate(rate))
+        return cls(goal, RateBaseline(rate))
 
     def _largest_lift(self, sign: float) -> float:
         if sign < 0:
             return LARGEST_FALL
         return (
-            min(1 / self.baseline.rate - 1, LARGEST_RISE) if isinstance(self.baseline, Rate) else LARGEST_RISE
+            min(1 / self.baseline.rate - 1, LARGEST_RISE)
+            if isinstance(self.baseline, RateBaseline)
+            else LARGEST_RISE
         )
 
     def _chances(self, users: float, lift: float) -> list[float]:
@@ -127,7 +129,7 @@ class Plan:
         if goal.daily_looks:
             limits = [planned_threshold(goal.alpha, look / LOOKS) for look in range(1, LOOKS + 1)]
         # An exact test of whole numbers needs Fleiss's continuity correction.
-        step = (1 / control + 1 / test) / 2 if isinstance(self.baseline, Rate) else 0
+        step = (1 / control + 1 / test) / 2 if isinstance(self.baseline, RateBaseline) else 0
         limits = [min((limit * judged_by + step) / error, 40) for limit in limits]
         return chances_of_stopping(limits, abs(shift.difference) / error)
 

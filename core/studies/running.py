@@ -142,9 +142,9 @@ def course(
     relative = all(effect.lift is not None for effect in headlines)
     # A bootstrap for each day would be slow. The headline's shows what closed-form errors leave out.
     scales = {}
-    for variant, effect in enumerate(headlines, 1):
-        error = Noise.of(analysis.treated, variant, settings.quantile).error
-        scales[variant] = effect.error / error if error else 1.0
+    for arm, effect in enumerate(headlines, 1):
+        error = Noise.of(analysis.treated, arm, settings.quantile).error
+        scales[arm] = effect.error / error if error else 1.0
     # Users without a value are taken to arrive in step with the others.
     users = settings.users_so_far or users_in(analysis.experiment.groups)
     users_per_measured = users / _measured(analysis.experiment)
@@ -163,8 +163,7 @@ def course(
             continue
         z = _threshold(settings, _measured(known) * users_per_measured)
         points[day] = [
-            _point(estimate, variant, settings.quantile, scale, z, relative)
-            for variant, scale in scales.items()
+            _point(estimate, arm, settings.quantile, scale, z, relative) for arm, scale in scales.items()
         ]
     if not points:
         return None
@@ -196,11 +195,11 @@ def _threshold(settings: Settings, users: float) -> float:
 
 
 def _point(
-    estimate: Estimate, variant: int, quantile: float | None, scale: float, z: float, relative: bool
+    estimate: Estimate, arm: int, quantile: float | None, scale: float, z: float, relative: bool
 ) -> Point:
-    noise = Noise.of(estimate, variant, quantile)
+    noise = Noise.of(estimate, arm, quantile)
     noise = replace(noise, error=noise.error * scale)
-    control, difference = estimate.value(0), estimate.difference(variant)
+    control, difference = estimate.value(0), estimate.difference(arm)
     value = difference if not relative else difference / abs(control) if control else None
     if not noise.error:
         return value, None, None

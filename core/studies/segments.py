@@ -76,18 +76,18 @@ def by_segment(
             if (size := sum(group.size for group in part.groups))
         ),
         tuple(
-            _p_segments_differ([each for each in analyses if each], variant)
-            for variant in range(1, len(experiment.groups))
+            _p_segments_differ([each for each in analyses if each], arm)
+            for arm in range(1, len(experiment.groups))
         ),
     )
 
 
-def _p_segments_differ(analyses: Sequence[Analysis], variant: int) -> float | None:
+def _p_segments_differ(analyses: Sequence[Analysis], arm: int) -> float | None:
     """Small segments know their own noise poorly, so it is raised to the spread of Student's t."""
     effects = []
     for analysis in analyses:
-        users = min(analysis.experiment.groups[group].unit_count for group in (0, variant))
-        effect = analysis.comparisons[variant - 1].treated
+        users = min(analysis.experiment.groups[group].unit_count for group in (0, arm))
+        effect = analysis.comparisons[arm - 1].treated
         effects.append(replace(effect, error=effect.error * math.sqrt(users / (users - 3))))
     if not analyses or (p := p_effects_differ(effects)) is None:
         return None

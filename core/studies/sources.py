@@ -36,7 +36,7 @@ class Parts:
         return self.extremes * self.raw > self.bulk * self.raw
 
 
-def split_difference(analysis: Analysis, variant: int) -> Parts:
+def split_difference(analysis: Analysis, arm: int) -> Parts:
     experiment, quantile = analysis.experiment, analysis.settings.quantile
     recipe, fits = analysis.recipe, analysis.treated.fits
     if recipe.keeps_all:
@@ -46,19 +46,19 @@ def split_difference(analysis: Analysis, variant: int) -> Parts:
     unflagged = [Fit(fit.group, replace(fit.boundary, recipe=removal)) for fit in fits]
     control, test = (
         fit.level if quantile is None else fit.treated().statistic(quantile)
-        for fit in (unflagged[0], unflagged[variant])
+        for fit in (unflagged[0], unflagged[arm])
     )
     bulk = test - control
     if analysis.raw.cuped and (covariates := prepare_covariates(experiment)):
         taken_off = Adjustment.fit(unflagged, covariates).observed
-        bulk -= taken_off[variant] - taken_off[0]
-    raw, flagged = analysis.comparisons[variant - 1].raw, fits[0].flagged + fits[variant].flagged
+        bulk -= taken_off[arm] - taken_off[0]
+    raw, flagged = analysis.comparisons[arm - 1].raw, fits[0].flagged + fits[arm].flagged
     bulk = bulk if flagged else raw.difference
     return Parts(raw.difference, bulk, raw.difference - bulk, flagged, raw.lift, recipe)
 
 
 @dataclass(frozen=True)
-class Removal:
+class Trim:
     """The fewest extreme values that change something, as (group, "largest" or "smallest", how many)."""
 
     taken: tuple[tuple[str, str, int], ...]
@@ -77,20 +77,20 @@ class Removal:
 
 @dataclass(frozen=True)
 class Fragility:
-    flips_sign: Removal | None
-    changes_significance: Removal | None
+    flips_sign: Trim | None
+    changes_significance: Trim | None
     was_significant: bool
     tried: int  # at most this many from one end of each group
 
 
-def fragility(analysis: Analysis, variant: int) -> Fragility:
+def fragility(analysis: Analysis, arm: int) -> Fragility:
     """Tries every number of values from either end of each group. Significance is Welch's, for speed."""
-    groups = analysis.experiment.groups[0], analysis.experiment.groups[variant]
-    controls, tests = trimmed(analysis, variant)
+    groups = analysis.experiment.groups[0], analysis.experiment.groups[arm]
+    controls, tests = trimmed(analysis, arm)
     # A user's rows count for less than independent ones; take that factor from the bootstrap.
     plain = sum(ends["largest"][1, 0] / ends["largest"][2, 0] for ends in (controls, tests))
     by_user = groups[0].units is not None and plain > 0
-    factor = max(1.0, analysis.comparisons[variant - 1].raw.error ** 2 / plain) if by_user else 1.0
+    factor = max(1.0, analysis.comparisons[arm - 1].raw.error ** 2 / plain) if by_user else 1.0
 
     grids = []
     for (control_end, control), (test_end, test) in product(controls.items(), tests.items()):
@@ -99,7 +99,7 @@ def fragility(analysis: Analysis, variant: int) -> Fragility:
         grids.append(((control_end, test_end), across[0] - mean, p <= analysis.settings.alpha))
     raw, significant = grids[0][1][0, 0], bool(grids[0][2][0, 0])
 
-    def fewest(changed: Callable[[Floats, Flags], Flags]) -> Removal | None:
+    def fewest(changed: Callable[[Floats, Flags], Flags]) -> Trim | None:
         found = [
             _cheapest(groups, ends, differences, changed(differences, clear))
             for ends, differences, clear in grids
@@ -116,7 +116,7 @@ def fragility(analysis: Analysis, variant: int) -> Fragility:
 
 def _cheapest(
     groups: tuple[Group, Group], ends: tuple[str, str], differences: Floats, changed: Flags
-) -> Removal | None:
+) -> Trim | None:
     places = np.argwhere(changed & ~np.isnan(differences))
     if not len(places):
         return None
@@ -126,4 +126,4 @@ def _cheapest(
         for group, end, count in zip(groups, ends, counts, strict=True)
         if count
     )
-    return Removal(taken[::-1], float(differences[tuple(counts)]))
+    return Trim(taken[::-1], float(differences[tuple(counts)]))

@@ -14,11 +14,11 @@ MOST_REMOVED = 200  # from a group; and no more than a twentieth of it, or they 
 Trimmed = dict[str, Floats]
 
 
-def trimmed(analysis: Analysis, variant: int) -> tuple[Trimmed, Trimmed]:
+def trimmed(analysis: Analysis, arm: int) -> tuple[Trimmed, Trimmed]:
     """For the control and one variant."""
     experiment, quantile, cuped = analysis.experiment, analysis.settings.quantile, analysis.raw.cuped
     covariates = prepare_covariates(experiment) if cuped else None
-    draws = analysis.comparisons[variant - 1].raw_draws
+    draws = analysis.comparisons[arm - 1].raw_draws
 
     def of(index: int, own_draws: Floats) -> Trimmed:
         group = experiment.groups[index]
@@ -28,7 +28,7 @@ def trimmed(analysis: Analysis, variant: int) -> tuple[Trimmed, Trimmed]:
             return _ratios(group, cuped.of(covariates[index]))
         return _ratios(group, np.zeros(len(group.values))) if experiment.is_ratio else _means(group.sample)
 
-    return of(0, draws.control), of(variant, draws.test)
+    return of(0, draws.control), of(arm, draws.test)
 
 
 def _depth(size: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Flags, Ints
 from ..guessing.remote import Found, RemoteStack
 from ..preparing.expressions import Frame
-from .rounding import Bins, Scale
+from .rounding import Rounded, Scale
 
 FINE_STEPS = 2000  # values that share a bin differ by 0.05% at most
 
@@ -33,6 +33,6 @@ def among(found: Found, chosen: Flags | Ints) -> Found:
     return {name: column[chosen] for name, column in found.items()}
 
 
-def bins_of(found: Found, name: str = "value") -> Bins:
+def bins_of(found: Found, name: str = "value") -> Rounded:
     figures = (found[f"{name}_{how}"].astype(float) for how in ("sum", "min", "max"))
-    return Bins(found["rows"].astype(np.int64), *figures)
+    return Rounded(found["rows"].astype(np.int64), *figures)

@@ -13,7 +13,7 @@ from ..experiment import Experiment
 from ..guessing.columns import Column
 from ..guessing.stack import Moments
 from .rows import JOINED, MOMENT
-from .samples import RemotePrepared, Summary
+from .samples import RemotePrepared, Summariser
 from .users import remote
 from .values import Entries
 
@@ -28,7 +28,7 @@ def _parted(
     fineness: float,
     place: Callable[[Any], Any],
 ) -> Experiment:
-    whole, groups = prepared.experiment, Summary(prepared.summary.values, parted, fineness).groups()
+    whole, groups = prepared.experiment, Summariser(prepared.summary.values, parted, fineness).groups()
     pairs = zip(groups, whole.groups, strict=True)
     return replace(
         whole, groups=tuple(replace(own, rows=place(own.rows), scale=all.scale) for own, all in pairs)

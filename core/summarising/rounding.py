@@ -47,14 +47,14 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Bins:
+class Rounded:
     counts: Ints
     sums: Floats
     lows: Floats
     highs: Floats
 
-    def __getitem__(self, chosen: np.ndarray) -> Bins:
-        return Bins(self.counts[chosen], self.sums[chosen], self.lows[chosen], self.highs[chosen])
+    def __getitem__(self, chosen: np.ndarray) -> Rounded:
+        return Rounded(self.counts[chosen], self.sums[chosen], self.lows[chosen], self.highs[chosen])
 
     @property
     def means(self) -> Floats:
@@ -70,7 +70,7 @@ class Bins:
         is_varied = self.lows < self.highs
         tied, varied = self[~is_varied], self[is_varied]
         full = varied[varied.counts > 2]
-        inner = Bins(full.counts - 2, full.sums - full.lows - full.highs, full.lows, full.highs)
+        inner = Rounded(full.counts - 2, full.sums - full.lows - full.highs, full.lows, full.highs)
         spread, counts = _on_grid(*_spread(inner, per_point), np.append(self.lows, self.highs))
         values = np.concatenate([tied.lows, varied.lows, varied.highs, spread])
         counts = np.concatenate([tied.counts, np.ones(2 * len(varied.counts), np.int64), counts])
@@ -87,7 +87,7 @@ def _pieces(counts: Ints, pieces: Ints) -> tuple[Ints, Ints, Ints]:
     return owners, ends - starts, starts
 
 
-def _spread(bins: Bins, per_point: float) -> tuple[Floats, Ints]:
+def _spread(bins: Rounded, per_point: float) -> tuple[Floats, Ints]:
     owners, counts, starts = _pieces(bins.counts, np.ceil(bins.counts / per_point).astype(np.int64))
     means = bins.means
     reach = np.minimum(means - bins.lows, bins.highs - means)
@@ -113,7 +113,7 @@ def _on_grid(values: Floats, counts: Ints, known: Floats) -> tuple[Floats, Ints]
 
 
 def deal(
-    values: Floats, counts: Ints, cells: Bins, bins: Ints, most_pieces: int
+    values: Floats, counts: Ints, cells: Rounded, bins: Ints, most_pieces: int
 ) -> tuple[Ints, Floats, Ints]:
     """Shares finely known values among cells whose `bins` are coarse: each entry's cell, value and count.
 

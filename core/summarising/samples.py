@@ -23,7 +23,7 @@ from ..preparing.samples import Prepared, check_per_user, described, is_ratio, w
 from ..sample import Sample
 from .binning import FINE_STEPS, among, binned, bins_of
 from .cohort import RemoteCohort
-from .rounding import Bins, Scale, deal
+from .rounding import Rounded, Scale, deal
 from .rows import USER, totals_by_group
 from .users import count_users, remote
 from .values import VALUE, Entries, Values
@@ -39,12 +39,12 @@ PAIRED_PIECES, BUCKETED_PIECES = 4, 16
 
 @dataclass(frozen=True, eq=False)
 class RemotePrepared(Prepared):
-    summary: Summary
+    summary: Summariser
     answers: dict[object, Any] = field(default_factory=dict)  # what was asked of its values since
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Summariser:
     """Values are counted finely. Their covariates, denominators or users take a second query.
 
     With `parted`, which gives each value a "part", the parts are counted apart, and are the `Group.rows`.
@@ -187,7 +187,7 @@ def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
     return {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
 
 
-def _of_part(fine: Bins, cells: Found | None, per_point: float) -> dict[str, Any]:
+def _of_part(fine: Rounded, cells: Found | None, per_point: float) -> dict[str, Any]:
     if cells is None:
         return dict(zip(("values", "counts"), fine.values(per_point), strict=True))
     coarse = bins_of(cells)
@@ -213,7 +213,7 @@ def prepare(cohort: RemoteCohort, metric: Metric, rows_are: RowKind | None) -> R
             f"Successes out of {quoted(metric.out_of)} need a user column when the rows stay in "
             f"{cohort.lazy_main.stack.table.engine}. Name one, or export the totals to a file."
         )
-    summary = Summary(Values(cohort, metric))
+    summary = Summariser(Values(cohort, metric))
     groups = with_visitors(cohort, metric, summary.groups())
     first = _accounted(summary.values, any(group.missing for group in groups))
     return RemotePrepared(**vars(described(cohort, metric, rows_are, first, groups)), summary=summary)

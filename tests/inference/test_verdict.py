@@ -11,7 +11,7 @@ from scipy import stats
 from benchmarks.design_error_rates import numbered
 from core import IQR, Bounds, Experiment, Group, InputError, Percentile, Recipe, Settings, analyze, compare
 from core.inference.effect import Effect, Outcome, decide_together
-from core.inference.p_values import Tally
+from core.inference.p_values import PermutationCount
 from core.outliers.recipe import RAW
 from core.studies.segments import by_segment
 
@@ -143,7 +143,7 @@ def test_a_p_value_is_not_shown_below_what_the_permutations_support():
 
 
 def test_a_tally_asks_for_more_until_its_claim_holds():
-    tally, null = Tally(3.5, 0.05, 1), spaced(stats.norm, 2000)
+    tally, null = PermutationCount(3.5, 0.05, 1), spaced(stats.norm, 2000)
     steps = []
     for _ in range(3):
         tally.add(null, 0)
@@ -206,7 +206,7 @@ def test_the_share_of_the_total_that_a_cap_cuts_off():
 
 @pytest.mark.parametrize("z", [3.5, 4, 5, 6, 12])
 def test_in_a_large_family_a_far_difference_settles_early_and_errs_high(z, random):
-    tally = Tally(z, 0.05, 200)
+    tally = PermutationCount(z, 0.05, 200)
     while tally.done == 1 or (not tally.is_settled and tally.done < 160_000):
         tally.add(random.normal(size=500), 0)
     assert tally.p_value >= stats.norm.sf(z)  # half of the true one, which leaves room for chance

@@ -6,7 +6,7 @@ import pytest
 
 from core import IQR, Metric, Percentile, Recipe, Settings, Spec
 from core.data import load
-from core.summarising.rounding import Bins, deal
+from core.summarising.rounding import Rounded, deal
 from tests.summarising.pairs import assert_same_groups, both, errors_apart, in_duckdb
 
 SHAPES = {
@@ -54,7 +54,7 @@ def test_ten_times_the_rows_return_at_most_twice_as_many():
 
 def binned(values, keys):
     parts = [values[keys == key] for key in np.unique(keys)]
-    return Bins(*(np.array([how(own) for own in parts]) for how in (len, np.sum, np.min, np.max)))
+    return Rounded(*(np.array([how(own) for own in parts]) for how in (len, np.sum, np.min, np.max)))
 
 
 @pytest.mark.parametrize("seed", range(6))
