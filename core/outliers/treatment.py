@@ -178,8 +178,3 @@ class Fit:
 def fit_groups(experiment: Experiment, recipe: Recipe) -> tuple[Fit, ...]:
     shared = Boundary.fit(experiment.pooled, recipe) if recipe.is_pooled else None
     return tuple(Fit(group, shared or Boundary.fit(group.sample, recipe)) for group in experiment.groups)
-
-
-def treat_rows(experiment: Experiment, recipe: Recipe) -> list[tuple[Flags, Floats]]:
-    """For each group, the flag and the treated value of every row."""
-    return [fit.rows()[:2] for fit in fit_groups(experiment, recipe)]
