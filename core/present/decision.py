@@ -165,7 +165,8 @@ def worth(report: Report) -> str | None:
     basis = f"That counts all values, at {pace if traffic.is_typed else f'the test’s pace of {pace}'}."
     if report.assignment.users is None:
         basis += " It takes each row for one user."
-    test, estimate, span = primary.labels[variant + 1], units.change(yearly, 2), units.between(low, high, 2)
+    test = primary.labels[variant + 1]
+    estimate, span = units.inside(yearly, low, high, 2), units.between(low, high, 2)
     if primary.outcomes[variant].raw.significant:
         return f"Shipping {test} is worth about {estimate} {what} a year ({span}). {basis}"
     return f"Shipping {test} could bring anything from {span} {what} a year, around {estimate}. {basis}"

@@ -28,10 +28,12 @@ class Units:
         return self._with_unit(self._signed(value, digits))
 
     def between(self, low: float, high: float, digits: int = 3) -> str:
-        # In "−6 to +1 trillion" the word would seem to hold for both ends, so both get one or neither does.
-        words_from = 1e6 if all(abs(kept(end)) >= 1e6 for end in (low, high) if end) else math.inf
-        start, end = (self._signed(each, digits, words_from) for each in (low, high))
+        start, end = (self._signed(each, digits, _words_from(low, high)) for each in (low, high))
         return f"{start} to {self._with_unit(end)}"
+
+    def inside(self, value: float, low: float, high: float, digits: int = 3) -> str:
+        """An estimate, written as the ends of its range are."""
+        return self._with_unit(self._signed(value, digits, _words_from(low, high)))
 
     def interval(self, effect: Effect) -> str:
         return self.between(effect.ci_low, effect.ci_high)
@@ -51,6 +53,11 @@ class Units:
             return f"{text} {self.currency}"
         amount = text.lstrip("+−")
         return f"{text.removesuffix(amount)}{self.currency}{amount}"
+
+
+def _words_from(low: float, high: float) -> float:
+    # In "−6 to +1 trillion" the word would seem to hold for both ends, so both get one or neither does.
+    return 1e6 if all(abs(kept(end)) >= 1e6 for end in (low, high) if end) else math.inf
 
 
 def lift(value: float | None) -> str:

@@ -162,7 +162,7 @@ def test_the_yearly_gain_comes_from_all_values():
         gain = json.loads(to_json(report))["comparisons"][0]["worth"]
         assert gain["yearly"] == pytest.approx(difference * daily * 365)
         assert gain["low"] < gain["yearly"] < gain["high"]
-    assert "+7,700,000 in revenue a year" in decision.worth(report)
+    assert "+7.7 million in revenue a year" in decision.worth(report)
 
 
 def test_the_gain_is_in_the_datas_currency_and_only_for_amounts():

@@ -30,15 +30,17 @@ class Chart:
     def titled(self) -> Figure:
         """The title is part of the figure, so that a downloaded picture has it."""
         wrapped, layout = text(self.title, TITLE_WIDTH), self.figure["layout"]
-        title = {
-            "text": wrapped,
-            "font": {"size": 15, "weight": 600},
-            "automargin": True,
-            "pad": {"t": 6, "l": 4},
+        room = 10 + 20 * (wrapped.count("<br>") + 1)
+        height = layout["height"] + room
+        # Plotly's own margin for a title pushes all lines but the last out of the picture.
+        title = {"text": wrapped, "font": {"size": 15, "weight": 600}, "x": 0, "pad": {"l": 4}}
+        placed = {
+            "title": title | {"yref": "container", "y": 1 - 20 / height, "yanchor": "bottom"},
+            "legend": layout["legend"] | {"yref": "container", "y": 1 - room / height, "yanchor": "top"},
+            "margin": layout["margin"] | {"t": layout["margin"]["t"] + room},
+            "height": height,
         }
-        title |= {"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "yref": "container"}
-        height = layout["height"] + 10 + 20 * (wrapped.count("<br>") + 1)
-        return self.figure | {"layout": layout | {"title": title, "height": height}}
+        return self.figure | {"layout": layout | placed}
 
     @property
     def config(self) -> dict[str, Any]:
@@ -121,7 +123,7 @@ def figure(
     common = {
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 22, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0},
         "hovermode": "closest",
         "dragmode": False,  # a finger on a chart scrolls the page
     }
