@@ -51,18 +51,15 @@ def test_python_examples(page, folder):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        line
-        for page in PAGES
-        for block in blocks(page, "sh")
-        for line in re.findall(r"trimtab ((?:analyze|plan) .*)", block)
-    ],
-)
-def test_command_examples(line, folder, capsys):
-    assert main(shlex.split(line, comments=True)) == 0
-    assert capsys.readouterr().out.strip()
+def commands(page):
+    return re.findall(r"trimtab ((?:analyze|plan) .*)", "\n".join(blocks(page, "sh")))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_command_examples(page, folder, capsys):
+    for line in commands(page):
+        assert main(shlex.split(line, comments=True)) == 0, line
+        assert capsys.readouterr().out.strip(), line
 
 
 def test_the_frequency_table_query(folder):

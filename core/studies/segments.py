@@ -24,10 +24,10 @@ from ..inference.stopping import as_of_now
 from ..inference.widening import for_unseen_values
 from ..outliers.recipe import Recipe
 from ..outliers.treatment import Boundary, Held
+from ..threads import THREADS
 
 FENCES = {"overall": "One set of fences, from all the data", "segment": "Fences refitted in each segment"}
 FEWEST_RESAMPLES = 2000  # for each segment; beyond that, they share the number asked for
-THREADS = 2
 FEWEST_USERS = 10  # in each group of a part
 
 
