@@ -112,7 +112,10 @@ class Visitor:
         self.settle()
 
     def pick(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        field = self.page.get_by_role("combobox", name=label).first
+        field.scroll_into_view_if_needed()
+        self.settle()  # a scroll that ends after the click would close the list
+        field.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         self.settle()
 

@@ -49,4 +49,4 @@ def test_a_test_is_followed_from_its_plan_to_an_early_stop(server, visit, tmp_pa
 
     analyst.click("radio", "Finished")
     analyst.sees(f"Ended at 5,500 of {planned:,} planned users")
-    assert "Ship test" in analyst.text() and "Stop:" not in analyst.text()
+    assert "Ship it" in analyst.text() and "Stop:" not in analyst.text()

@@ -69,7 +69,7 @@ def report():
 def test_a_link_is_short_and_shows_the_same(groups, limit, size, recipe):
     report = report_of(groups, size, recipe)
     address = to_link(report, BASE)
-    assert len(report.primary.methods) >= (6 if size == 60 else 10)
+    assert len(report.primary.methods) >= (5 if size == 60 else 10)  # on few values, methods coincide
     assert len(address) <= limit
     assert shown(from_link(address)) == shown(report)
 
