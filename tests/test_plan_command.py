@@ -43,6 +43,11 @@ def test_the_smallest_lift_and_the_assumptions(run):
     assert "in the median" in said and "spread grows" in said and "100 new users a day" in said
 
 
+def test_a_treated_plan_promises_no_winner(run):
+    assert "may still depend on the outliers" in run("plan users.csv --rule iqr")
+    assert "may still depend" not in run("plan users.csv --rule none")
+
+
 def test_buyers_are_not_visitors(run):
     buyers = run("plan users.csv --rows-are orders --json")
     visitors = run("plan users.csv --rows-are orders --daily-users 4000 --json")

@@ -81,9 +81,13 @@ def basis(experiment: Experiment, source: str, recipe: Recipe, quantile: float |
     figure = experiment.metric
     if not (experiment.is_rate or experiment.denominator):
         figure = f"the {statistic(quantile)} of {figure}"
-    kept = "all values" if recipe.keeps_all or experiment.is_rate else outliers_done(recipe)
+    is_treated = not (recipe.keeps_all or experiment.is_rate)
+    kept = outliers_done(recipe) if is_treated else "all values"
     adjusted = f", adjusted for {experiment.covariate}" if experiment.covariate and quantile is None else ""
-    return f"From {figure} in {experiment.groups[0].label} of {source}, with {kept}{adjusted}."
+    said = f"From {figure} in {experiment.groups[0].label} of {source}, with {kept}{adjusted}."
+    if is_treated and quantile is None:
+        said += " The chance is that of a clear difference, which may still depend on the outliers."
+    return said
 
 
 def assumptions(plan: Plan) -> tuple[str, ...]:
