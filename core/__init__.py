@@ -1,65 +1,18 @@
-"""Trimtab's statistics and data handling. Nothing here imports streamlit."""
+"""Trimtab's statistics and data handling. Nothing here imports streamlit.
 
-from .analysis import Analysis, Comparison, analyze, analyze_recipes
-from .api import Treated, compare, compare_recipes, treat
-from .errors import InputError, Question
-from .experiment import Experiment, Group
-from .filters import Filter
-from .inference.effect import Effect
-from .inference.settings import Settings
-from .link.address import to_link
-from .metrics import Metric
-from .outliers.recipe import Recipe
-from .outliers.rules import ESD, IQR, KNN, MAD, Bounds, KeepAll, Percentile, QuartileSD, ZScore
-from .outliers.suggest import suggest
-from .present.figures import to_json
-from .present.html_file import to_html
-from .present.text import to_text
-from .report.model import Report
-from .reports import build_report, from_link, read_spec
-from .saved import to_toml
-from .spec import Spec
-from .studies.planning import Goal, Plan, plan_from_data
+The names in `public.py` are imported on first use, so that the command can set up its process before NumPy
+loads, and start the app without loading it at all.
+"""
 
-__all__ = [
-    "ESD",
-    "IQR",
-    "KNN",
-    "MAD",
-    "Analysis",
-    "Bounds",
-    "Comparison",
-    "Effect",
-    "Experiment",
-    "Filter",
-    "Goal",
-    "Group",
-    "InputError",
-    "KeepAll",
-    "Metric",
-    "Percentile",
-    "Plan",
-    "QuartileSD",
-    "Question",
-    "Recipe",
-    "Report",
-    "Settings",
-    "Spec",
-    "Treated",
-    "ZScore",
-    "analyze",
-    "analyze_recipes",
-    "build_report",
-    "compare",
-    "compare_recipes",
-    "from_link",
-    "plan_from_data",
-    "read_spec",
-    "suggest",
-    "to_html",
-    "to_json",
-    "to_link",
-    "to_text",
-    "to_toml",
-    "treat",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        return getattr(import_module(".public", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

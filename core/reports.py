@@ -19,8 +19,8 @@ from .remote import open_small, open_tables
 from .report.assembler import Assembler
 from .report.model import Report
 from .report.samples import Samples
-from .saved import from_toml
-from .spec import Spec
+from .saved import read_spec
+from .spec import Spec, with_metrics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,27 +78,6 @@ def build_report(
 
 def from_link(link: str) -> ShownReport:
     return ShownReport(**vars(read_link(link)))
-
-
-def read_spec(path: str | Path) -> Spec:
-    try:
-        return from_toml(Path(path).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read {path}. {error.strerror}.") from None
-
-
-def with_metrics(spec: Spec, added: Sequence[Metric]) -> Spec:
-    """A metric that is there already is never scored twice: it takes the added one's role and direction."""
-    for new in added:
-        metrics = spec.metrics or (Metric(),)
-        names = [str(each.name or each.column).casefold() for each in metrics]
-        if (wanted := str(new.column).casefold()) not in names:
-            spec = replace(spec, metrics=[*metrics, replace(new, per=metrics[0].per)])
-        elif new.role and not names.index(wanted):
-            raise InputError(f"{new.column} is the primary metric, so it cannot also be a {new.role}.")
-        elif new.role:
-            spec = spec.with_metric(names.index(wanted), role=new.role, better=new.better)
-    return spec
 
 
 def _loaded(source: Any, spec: Spec | None, events: Any, visitors: Any) -> Dataset | Samples:

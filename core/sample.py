@@ -139,7 +139,13 @@ class Sample(Distribution):
     def index_of(self, rank: Numbers) -> Numbers:
         """Where in `values` the value of this rank stands."""
         rank = np.minimum(np.maximum(rank, 0), self.size - 1).astype(np.int64)
-        return rank if self._starts is None else self._starts.searchsorted(rank, side="right") - 1
+        if self._starts is None:
+            return rank
+        if rank.size < 100:
+            return self._starts.searchsorted(rank, side="right") - 1
+        # A batch asks for ranks that lie close together, and only that stretch need be searched.
+        first, last = self._starts.searchsorted([rank.min(), rank.max()], side="right")
+        return first - 1 + self._starts[first:last].searchsorted(rank, side="right")
 
     def rank_of(self, index: Numbers) -> Numbers:
         """How many values stand before this place in `values`."""

@@ -1,6 +1,7 @@
 """An analysis as a TOML file. The file has a schema of its own, so that renaming a field breaks no file."""
 
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -138,6 +139,13 @@ def _written_recipe(recipe: Recipe | None) -> _Recipe | None:
         return None
     parameters = {name: value for name, value in asdict(recipe.rule).items() if value is not None}
     return _written(_Recipe, recipe, rule=recipe.rule.name, parameters=parameters)
+
+
+def read_spec(path: str | Path) -> Spec:
+    try:
+        return from_toml(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}. {error.strerror}.") from None
 
 
 def from_toml(text: str | bytes) -> Spec:

@@ -13,7 +13,7 @@ from .inference.settings import Settings
 from .metrics import NO_COLUMN, Metric, check_column, check_switch
 from .reading import DecimalMark, Reading
 
-__all__ = ["LAYOUTS", "NO_COLUMN", "Design", "Joined", "Layout", "Spec", "with_primary"]
+__all__ = ["LAYOUTS", "NO_COLUMN", "Design", "Joined", "Layout", "Spec", "with_metrics", "with_primary"]
 
 Layout = Literal["group-column", "file-per-group", "column-per-group", "one-group"]
 Joined = Literal["events", "visitors", "none"]
@@ -134,6 +134,20 @@ def with_primary(metrics: Sequence[Metric]) -> list[Metric]:
     others = list(metrics)
     places = [place for place, metric in enumerate(others) if metric.role in (None, "primary")]
     return [others.pop(places[0]) if places else Metric(), *others]
+
+
+def with_metrics(spec: Spec, added: Sequence[Metric]) -> Spec:
+    """A metric that is there already is never scored twice: it takes the added one's role and direction."""
+    for new in added:
+        metrics = spec.metrics or (Metric(),)
+        names = [str(each.name or each.column).casefold() for each in metrics]
+        if (wanted := str(new.column).casefold()) not in names:
+            spec = replace(spec, metrics=[*metrics, replace(new, per=metrics[0].per)])
+        elif new.role and not names.index(wanted):
+            raise InputError(f"{new.column} is the primary metric, so it cannot also be a {new.role}.")
+        elif new.role:
+            spec = spec.with_metric(names.index(wanted), role=new.role, better=new.better)
+    return spec
 
 
 def _primary_first(given: Sequence[Metric | str] | Metric | str) -> tuple[Metric, ...]:

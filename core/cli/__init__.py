@@ -7,10 +7,12 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NoReturn
 
 from ..errors import InputError
+from . import process
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 
@@ -26,7 +28,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         return start_app(words)
 
-    from . import analyze, plan  # starting the app needs none of it
+    is_own_process = arguments is None
+    with process.importing() if is_own_process else nullcontext():
+        from . import analyze, plan  # starting the app needs none of it
 
     parser = _Parser(
         prog="trimtab",
@@ -42,6 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         own.set_defaults(run=command.run)
         command.add_to(own)
     options = parser.parse_args(words)
+    if is_own_process:
+        process.before_reading(needs_pandas=options.table is not None)
     try:
         output = options.run(options)
     except InputError as error:
@@ -56,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def start_app(options: Sequence[str]) -> int:
     """Run Streamlit, on localhost unless an option or the environment names another address."""
     command = [sys.executable, "-m", "streamlit", "run", str(APP), *options]
-    environment = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"} | dict(os.environ)
+    environment = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"} | process.ONE_THREAD_IN_BLAS | dict(os.environ)
     if os.name == "posix":  # become the server, so that a signal to this process stops it
         os.execve(sys.executable, command, environment)
     return subprocess.call(command, env=environment)

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from ..data import Dataset
 from ..errors import InputError
-from ..link.address import to_link
 from ..metrics import Metric
 from ..present import accounting
 from ..present.figures import to_json
-from ..present.html_file import to_html
 from ..present.text import to_text
 from ..report.assembler import Assembler
 from ..report.model import Report
 from ..report.studies import STUDIES
-from ..reports import with_metrics
 from ..saved import to_toml
+from ..spec import with_metrics
 from ..studies.segments import FENCES
 from . import options, progress
 
@@ -92,8 +90,12 @@ def _output(report: Report, dataset: Dataset, given: Namespace) -> str:
     if given.json:
         return to_json(report, reading=accounting.lines(dataset))
     if given.link is not None:
+        from ..link.address import to_link
+
         return to_link(report, given.link)
     if given.html:
+        from ..present.html_file import to_html
+
         options.write(given.html, to_html(report), given)
         return f"Wrote {given.html}"
     return "\n".join([to_text(report), "", *accounting.lines(dataset)])

@@ -10,7 +10,7 @@ from ..inference.settings import INTERVALS, Settings, parse_split
 from ..outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe
 from ..outliers.rules import RULES, Rule
 from ..outliers.suggest import suggest
-from ..reports import read_spec
+from ..saved import read_spec
 from ..spec import Spec
 from . import data_options
 

@@ -21,7 +21,7 @@ from ..preparing.samples import Prepared
 # For each group: its flags, its treated values (NaN if removed) and, for a ratio, its treated denominators.
 TreatedValues = Sequence[Sequence[Any]]
 CELLS_AT_ONCE = 2**20
-REASONS = pa.array([None if reason == Reason.USED else reason.text for reason in Reason], pa.string())
+REASONS = [None if reason == Reason.USED else reason.text for reason in Reason]
 
 
 class Download:
@@ -104,7 +104,7 @@ class Download:
             if len(self.treated[0]) > place:
                 treated = self._gathered([own[place] for own in self.treated], rows, np.nan)
                 columns.append((self._called(name, "treated"), treated))
-        columns.append(("left_out", REASONS.take(self.rows.reasons[rows])))
+        columns.append(("left_out", pa.array(REASONS).take(self.rows.reasons[rows])))
         arrays = [
             pa.array(own, from_pandas=True) if isinstance(own, np.ndarray) else own for _, own in columns
         ]

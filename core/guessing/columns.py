@@ -59,8 +59,8 @@ class Column:
         if self.kind != "number":
             return self.kind == "moment"
         is_time = words.mentions(self.title, "time") and min(map(len, self.sample)) >= 10
-        could_be = any(profile.could_be_moments for profile in self.stack.profiles(self.name))
-        return (words.is_date(self.title) or is_time) and could_be
+        is_named = words.is_date(self.title) or is_time
+        return is_named and any(profile.could_be_moments for profile in self.stack.profiles(self.name))
 
     @cached_property
     def counts_rows(self) -> bool:

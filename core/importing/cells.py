@@ -72,7 +72,8 @@ def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
         ends = pc.min_max(text).as_py()
         are_figures = len(text) and ends["min"] >= "0" and ends["max"] < ":"
         found.append(np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text))))
-    return np.asarray(spread(cells, np.concatenate(found)))
+    passes = np.concatenate(found)
+    return np.asarray(spread(cells, passes)) if passes.any() else np.zeros(len(cells), bool)
 
 
 def is_blank(cells: pa.Array) -> Flags:
@@ -100,11 +101,13 @@ def without_unused(cells: pa.Array) -> pa.Array:
     """Drop the spellings that no cell has, such as the header's, so that they are no evidence."""
     if not is_coded(cells):
         return cells
-    codes, used = np.asarray(cells.indices), np.zeros(len(cells.dictionary), bool)
-    used[codes] = True
-    if used.all():
+    codes = np.asarray(cells.indices)
+    used = np.zeros(len(cells.dictionary), bool)
+    for start in range(0, len(codes), SLICE):
+        used[codes[start : start + SLICE].astype(np.intp)] = True
+    if used.all() or not len(codes):
         return cells
-    return coded((np.cumsum(used) - 1).astype(codes.dtype)[codes], cells.dictionary.filter(used))
+    return coded(np.maximum(np.cumsum(used) - 1, 0), cells.dictionary.filter(used)).take(cells.indices)
 
 
 def shortened(cells: pa.Array, length: int) -> pa.Array:

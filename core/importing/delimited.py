@@ -3,7 +3,9 @@
 import re
 from array import array
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +15,7 @@ from pyarrow import csv
 from ..arrays import Ints
 from ..errors import InputError, Question
 from ..reading import DecimalMark
+from ..threads import in_parallel
 from . import cells, dialect, limits, spellings
 from .grid import Grid
 from .limits import MEGABYTE, Budget
@@ -75,13 +78,16 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     budget.check_table(line_count, width, 0)
 
     budget = replace(budget, held=budget.held + 2 * len(text))
-    columns, ragged = _read_columns(pa.py_buffer(text)[:end], separator, width, budget)
+    columns, ragged = _read_columns(text, end, separator, width, budget)
     if ragged.rows:
         columns = _with_ragged_rows(columns, ragged, separator, budget)
-    for place in range(len(columns)):  # one at a time, so that only one is ever held twice
+
+    def compact(place: int) -> None:  # in place, so that few columns are ever held twice
         columns[place] = cells.compact(columns[place])
         if columns[place].nbytes > MEGABYTE:
             cells.release_memory()
+
+    in_parallel(compact, range(len(columns)))
     lines: range | Ints = range(1, len(columns[0]) + 1)
     if len(lines) < line_count:
         _check_quotes(text, separator)
@@ -108,20 +114,25 @@ class _RaggedRows:
 
 
 def _read_columns(
-    text: pa.Buffer, separator: str, width: int, budget: Budget, block: int = MEGABYTE
+    text: bytes, end: int | None, separator: str, width: int, budget: Budget, block: int = MEGABYTE
 ) -> tuple[list[pa.ChunkedArray], _RaggedRows]:
     types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(budget.left)
+    reading = csv.ReadOptions(column_names=list(types), block_size=block)
+    parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=False)
+    read = partial(
+        csv.read_csv, parse_options=parsing, convert_options=csv.ConvertOptions(column_types=types)
+    )
+    with suppress(pa.ArrowInvalid):
+        return read(pa.BufferReader(pa.py_buffer(text)[:end]), reading).columns, ragged
     # Arrow numbers the ragged rows only when it reads on one thread.
-    reading = csv.ReadOptions(column_names=list(types), use_threads=False, block_size=block)
-    parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False)
-    parsing.invalid_row_handler = ragged
+    reading.use_threads, parsing.invalid_row_handler = False, ragged
     try:
-        table = csv.read_csv(pa.BufferReader(text), reading, parsing, csv.ConvertOptions(column_types=types))
+        table = read(pa.BufferReader(pa.py_buffer(text)[:end]), reading)
     except pa.ArrowInvalid as error:
         budget.check(ragged.nbytes)
-        if block < text.size:  # a row must fit in a block
-            budget.check(8 * min(8 * block, text.size))
-            return _read_columns(text, separator, width, budget, 8 * block)
+        if block < len(text):  # a row must fit in a block
+            budget.check(8 * min(8 * block, len(text)))
+            return _read_columns(text, end, separator, width, budget, 8 * block)
         raise InputError('Its rows cannot be told apart: it is damaged, or a quote (") is open.') from error
     return table.columns, ragged
 
@@ -134,7 +145,7 @@ def _with_ragged_rows(
     limits.check_count(width // 4, limits.COLUMNS, "columns")
     budget.check(ragged.nbytes + 6 * len(rows) * width + 5 * int(rows[-1]) * (width - len(usual)))
     padded = (text + separator * (width - own) for text, own in zip(ragged.texts, ragged.widths, strict=True))
-    mended, _ = _read_columns(pa.py_buffer("\n".join(padded).encode()), separator, width, budget)
+    mended, _ = _read_columns("\n".join(padded).encode(), None, separator, width, budget)
     if len(mended[0]) != len(rows):
         raise InputError(f'A quote (") opens on line {rows[-1] + 1} or before it, and is not closed.')
     order = np.insert(np.arange(len(usual[0])) + len(rows), rows - np.arange(len(rows)), np.arange(len(rows)))

@@ -17,6 +17,7 @@ DETECTED = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949"),
 )
+SAMPLE_BYTES = 200_000
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # stands in for the separator of a lone column
 QUOTED = r'"[^"]*"'
@@ -26,8 +27,9 @@ def decode(content: bytes, chosen: str | None) -> tuple[bytes, str]:
     """The text in UTF-8, and the name of the encoding that it had."""
     import chardet
 
-    known = (*DETECTED, "cp1251") if re.search(NO_LATIN_WORD, content[:MEGABYTE]) else DETECTED
-    name = chosen or chardet.detect(content, max_bytes=len(content), include_encodings=known)["encoding"]
+    telling = content[:SAMPLE_BYTES] if content.isascii() else content  # more of the same would add nothing
+    known = (*DETECTED, "cp1251") if re.search(NO_LATIN_WORD, telling[:MEGABYTE]) else DETECTED
+    name = chosen or chardet.detect(telling, max_bytes=len(content), include_encodings=known)["encoding"]
     if name is None:
         raise InputError("It is not a table: expected CSV or other text, Excel, Parquet or JSON Lines.")
     if not chosen and name in ("ascii", "utf-8"):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..reading import Reading
-from . import delimited, dialect, limits, parquet, records, workbooks
+from . import delimited, dialect, limits, records, workbooks
 from .grid import Grid
 from .limits import Budget
 
@@ -119,7 +119,9 @@ def _read(upload: Upload, reading: Reading, budget: Budget) -> list[Grid]:
     if content.startswith((ZIP, OLD_EXCEL)):
         return workbooks.read_workbook(content, budget)
     if content.startswith(PARQUET):
-        return [parquet.read_parquet(content, budget)]
+        from .parquet import read_parquet  # Arrow's module for it is slow to import
+
+        return [read_parquet(content, budget)]
     for signature, kind in NOT_READ.items():
         if re.match(signature, content[:200]):
             raise InputError(f"It is {kind}, which Trimtab does not read. Export the data as CSV.")

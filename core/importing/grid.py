@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from ..arrays import Ints
 from ..errors import Question
 from ..formats import quoted
+from ..threads import in_parallel
 from . import cells
 from .limits import SKIPPED_LINES, check_count
 
@@ -46,8 +48,8 @@ class Grid:
             if not own.all():
                 own[(own == 0) & ~cells.is_blank(column)] = place + 1
         columns, words = list(columns), {}
-        for place, column in enumerate(columns):
-            if packed := _as_integers(column):
+        for place, packed in enumerate(in_parallel(_as_integers, columns)):
+            if packed:
                 columns[place], words[place] = packed
         nbytes = reach.nbytes + sum(column.nbytes for column in columns)
         return cls(columns=columns, words=words, lines=lines, reach=reach, nbytes=nbytes, **details)
@@ -100,4 +102,6 @@ def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
     if len(others) > MOST_WORDS:
         return None
     kind = pa.int32() if lengths.max(initial=0, where=is_integer) <= 9 else pa.int64()
-    return pc.if_else(is_integer, text, None).cast(kind), (others, text.take(others))
+    stretches = (text[start + 1 : end].cast(kind) for start, end in pairwise([-1, *others, len(text)]))
+    pieces = [piece for stretch in stretches for piece in (stretch, pa.nulls(1, kind))]
+    return pa.concat_arrays(pieces[:-1]), (others, text.take(others))

@@ -17,6 +17,7 @@ from .cells import matches
 
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 STRAY_SHARE = 0.1  # up to this share of cells may need the other mark, and are unreadable
+FIRST_CELLS = 1000  # which as a rule settle the mark
 STORED = r"-?[0-9]+\.[0-9]+(?:e[-+][0-9]+)?"  # how the readers of workbooks and records spell a number
 CHOICES = {
     "point": "A point: 1,200 is twelve hundred, and 1.200 is just over one",
@@ -67,8 +68,10 @@ def read_numbers(
         for pattern, value in ((spellings.TRUE, 1), (spellings.FALSE, 0)):
             found = matches(cells.trimmed(text), pattern)
             values[found], unreadable[found] = value, False
-    numbers = pa.array(cells.spread(column, values), from_pandas=True)
-    return Numbers(numbers, cells.spread(column, unreadable), mark, frozenset(signs))
+    unreadable = cells.spread(column, unreadable) if unreadable.any() else np.zeros(len(column), bool)
+    return Numbers(
+        cells.spread(column, pa.array(values, from_pandas=True)), unreadable, mark, frozenset(signs)
+    )
 
 
 def _settle_mark(
@@ -100,12 +103,13 @@ def _settle_mark(
 def count_votes(text: pa.Array, is_bare: bool = False) -> tuple[dict[DecimalMark, int], bool]:
     """How many cells can have only this decimal mark, and whether any can have either."""
     votes, is_open = dict.fromkeys(MARKS, 0), False
-    for part in cells.slices(text):
+    for part in (text[:FIRST_CELLS], *cells.slices(text[FIRST_CELLS:])):
         if is_bare and not cells.contains(part, "."):
             continue
         part = _tidy(part)
         by_point, by_comma = (
-            matches(part, f"{spellings.number(mark)}|{spellings.scientific(mark)}") for mark in ".,"
+            matches(part, f"{spellings.number(mark, not is_bare)}|{spellings.scientific(mark)}")
+            for mark in ".,"
         )
         votes["point"] += int((by_point & ~by_comma).sum())
         votes["comma"] += int((by_comma & ~by_point).sum())

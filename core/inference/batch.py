@@ -69,12 +69,23 @@ class Batch(Distribution):
     def _running_sums(self) -> Floats:
         return sum_outward(self._sums, self.cells.anchor)
 
+    @cached_property
+    def _edge_ranges(self) -> tuple[Floats, Floats]:
+        inner = self._running_counts[1:-1]
+        return inner.min(axis=1), inner.max(axis=1)
+
     def _pick(self, table: Floats, cell: Numbers) -> Floats:
         return table.take(cell * len(self._each) + self._each)
 
     def value_at(self, rank: Numbers) -> Floats:
         position = np.clip(rank, 0, np.maximum(self.size - 1, 0)) + 0.5
-        cell = (self._running_counts[1:-1] <= position).sum(axis=0, dtype=np.int16).astype(np.intp)
+        # Only the few edges that pass these positions in some resamples and not in others need comparing.
+        lowest, highest = self._edge_ranges
+        first, last = (
+            highest.searchsorted(position.min(), "right"),
+            lowest.searchsorted(position.max(), "right"),
+        )
+        cell = first + (self._running_counts[1 + first : 1 + last] <= position).sum(axis=0, dtype=np.int16)
         count = np.maximum(self._pick(self.counts, cell), 1e-9)
         share = np.clip((position - self._pick(self._running_counts, cell)) / count, 0, 1)
         # Wilson's score bound, which is the exact inverse of the step in `up_to`.

@@ -3,10 +3,11 @@
 Users go into random buckets, each with its counts per cell, and a batch is then one matrix product.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..experiment import Group
@@ -15,12 +16,17 @@ from .cells import Cells
 
 MOST_BUCKETS = 1500  # up to here, each user is a bucket and nothing is approximated
 ROWS_AT_ONCE = 2**17
+WEIGHTS_AT_ONCE = 250
+
+Weights = NDArray[np.float32]  # how often each resample (row) has each bucket
 
 
 def user_codes(group: Group) -> Ints:
     """For each row its user, numbered from 0 without gaps."""
     if group.units is None:
         return np.arange(len(group.values))
+    if group.units.max(initial=-1) + 1 == group.cluster_count:
+        return group.units
     return (np.cumsum(np.bincount(group.units) > 0) - 1)[group.units]
 
 
@@ -84,29 +90,39 @@ class UnitDraws:
         return np.concatenate([*by_cell, *overall], dtype=float).reshape(-1, self.buckets)
 
     def resample(self, how_many: int) -> Batch:
-        weights = np.empty((how_many, self.buckets), dtype=np.float32)
-        for start in range(0, how_many, 50):  # pieces that stay in the processor's cache
-            piece = weights[start : start + 50]
-            picks = self.random.integers(0, self.buckets, piece.shape, dtype=np.int16)
-            slots = picks + np.arange(0, piece.size, self.buckets)[:, None]
-            piece[:] = np.bincount(slots.ravel(), minlength=piece.size).reshape(piece.shape)
-        return self._batch(self._totals(weights))
+        return self._batch(self._totals(self._picks, how_many))
 
     def observed(self) -> Batch:
         """The users themselves, as a batch of one."""
         return self._batch(np.sum(self._table, axis=1, keepdims=True))
 
     def split(self, how_many: int) -> tuple[Batch, Batch]:
-        keys = self.random.random((how_many, self.buckets))
-        last = self._first_buckets - 1
-        first = self._totals((keys <= np.partition(keys, last, axis=1)[:, [last]]).astype(np.float32))
+        first = self._totals(self._halves, how_many)
         return self._batch(first), self._batch(np.sum(self._table, axis=1, keepdims=True) - first)
 
-    def _totals(self, weights: np.ndarray) -> Floats:
-        totals = np.empty((len(self._table), len(weights)))
-        totals[: len(self._single)] = self._single @ weights.T
-        if len(precise := self._table[len(self._single) :]):
-            totals[len(self._single) :] = precise @ weights.T
+    def _picks(self, how_many: int) -> Weights:
+        weights = np.empty((how_many, self.buckets), dtype=np.float32)
+        for start in range(0, how_many, 50):  # pieces that stay in the processor's cache
+            piece = weights[start : start + 50]
+            picks = self.random.integers(0, self.buckets, piece.shape, dtype=np.int16)
+            slots = picks + np.arange(0, piece.size, self.buckets)[:, None]
+            piece[:] = np.bincount(slots.ravel(), minlength=piece.size).reshape(piece.shape)
+        return weights
+
+    def _halves(self, how_many: int) -> Weights:
+        keys, last = self.random.random((how_many, self.buckets)), self._first_buckets - 1
+        return (keys <= np.partition(keys, last, axis=1)[:, [last]]).astype(np.float32)
+
+    def _totals(self, draw: Callable[[int], Weights], how_many: int) -> Floats:
+        """Weights cost more to draw than to use. Dealt to the buckets in a new order, they are new draws."""
+        weights = draw(min(how_many, WEIGHTS_AT_ONCE) if self.buckets == MOST_BUCKETS else how_many)
+        totals, rough = np.empty((len(self._table), how_many)), len(self._single)
+        for start in range(0, how_many, len(weights)):
+            piece, order = totals[:, start : start + len(weights)], self.random.permutation(self.buckets)
+            own = weights[: piece.shape[1]].T
+            piece[:rough] = self._single.take(order, axis=1) @ own
+            if rough < len(self._table):
+                piece[rough:] = self._table[rough:].take(order, axis=1) @ own
         return totals
 
     def _batch(self, totals: Floats) -> Batch:

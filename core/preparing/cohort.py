@@ -60,8 +60,8 @@ class Cohort:
     def owners(self) -> list[Ints]:
         """For each group, the rows that stand for its users."""
         rows = self.members.rows
-        of_rows = self.main.groups[rows]
-        return [rows[of_rows == group] for group in range(len(self.names))]
+        of_rows = self.main.groups.take(rows)
+        return [rows.compress(of_rows == group) for group in range(len(self.names))]
 
     def entrants(self, weights: Ints | None = None) -> Rows:
         """An entry for each user, or with counts for several, dated when they joined."""

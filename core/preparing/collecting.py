@@ -1,7 +1,7 @@
 """Hands arrays to the expressions, which Arrow runs, and takes NumPy arrays back."""
 
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import narwhals as nw
@@ -36,11 +36,12 @@ def collect_all(results: Iterable[Frame]) -> dict[str, NDArray[Any]]:
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
-def partitions(keys: Ints, rows: int | None = None) -> Iterator[Ints]:
+def partitions(keys: Ints, rows: int | None = None) -> list[Ints]:
     """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
-    count = (rows or len(keys)) // ROWS_AT_ONCE + 1
-    parts = (keys % count).astype(np.int16)
-    return (positions(parts == part) for part in range(count))
+    count = (rows or len(keys)) // ROWS_AT_ONCE | 1  # odd, as ids may all end in the same bits
+    parts = (keys % count).astype(np.min_scalar_type(count))  # small integers sort fastest
+    order = np.argsort(parts, kind="stable").astype(np.int32)
+    return np.split(order, np.bincount(parts, minlength=count).cumsum()[:-1])
 
 
 def partition_keys(ids: pa.Array) -> Ints:
@@ -49,7 +50,7 @@ def partition_keys(ids: pa.Array) -> Ints:
         ids = pc.index_in(
             pc.utf8_slice_codeunits(ids, -1), pa.array(list(string.digits + string.ascii_letters))
         )
-    return ids.fill_null(0).to_numpy()
+    return (ids.fill_null(0) if ids.null_count else ids).to_numpy()
 
 
 def positions(chosen: Flags) -> Ints:

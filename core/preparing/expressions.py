@@ -5,7 +5,7 @@ Nothing here knows which engine holds the rows. Columns have fixed names, so no 
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import narwhals as nw
 
@@ -13,6 +13,7 @@ from ..filters import Operator
 from .rows import Reason
 
 Frame = nw.LazyFrame[Any]
+AnyFrame = TypeVar("AnyFrame", Frame, nw.DataFrame[Any])
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -47,13 +48,14 @@ def timing(window_days: int | None, by_day: bool) -> dict[Reason, nw.Expr]:
     return {reason: test.fill_null(False) for reason, test in found.items()}
 
 
-def totals(rows: Frame, keys: Sequence[str]) -> Frame:
+def totals(rows: AnyFrame, keys: Sequence[str]) -> AnyFrame:
     """For each key, the "sum" and the "count" of "value", and whether "any" is not zero."""
     value = nw.col("value")
-    # Asking for an order makes Arrow add on one thread, so that the last digits repeat.
-    in_order = [nw.col("row").first(order_by="row")] if "row" in rows.collect_schema() else []
+    # Asking for a first row makes Arrow add on one thread, so that the last digits repeat.
+    in_order: list[nw.Expr] = [nw.col("any").first().alias("first")] if isinstance(rows, nw.DataFrame) else []
     return (
         rows.with_columns(any=value != 0)
         .group_by(*keys)
         .agg(value.sum().alias("sum"), value.count().alias("count"), nw.col("any").any(), *in_order)
+        .select(*keys, "sum", "count", "any")
     )

@@ -68,40 +68,48 @@ def as_of(
     yield days[-1].item(), whole
 
 
+def _by_day(group: Group, dated: Moments, days: Moments) -> tuple[Group, Ints]:
+    """The group in order of its dates, and where each day ends in it."""
+    places = _places(dated, days)
+    ends = np.bincount(places, minlength=len(days)).cumsum()[: len(days)]
+    return group.subset(np.argsort(places, kind="stable")), ends
+
+
 def _growing(group: Group, dated: Moments, days: Moments) -> Iterator[Group]:
     """The group's rows up to each day. Once they are in order, each day is a slice and copies nothing."""
-    places = _places(dated, days)
-    in_order = group.subset(np.argsort(places, kind="stable"))
-    for end in np.bincount(places, minlength=len(days)).cumsum()[: len(days)]:
-        yield in_order.subset(slice(end))
+    in_order, ends = _by_day(group, dated, days)
+    return (in_order.subset(slice(end)) for end in ends)
 
 
 def _known_on(cohort: Cohort, rows: Rows) -> Moments:
     """A column of the users in a left join is known on the day that they joined."""
-    joined = cohort.members.joined
+    joined, moments = cohort.members.joined, rows.moments
     assert joined is not None
-    if rows.moments is None:
+    if moments is None:
         return np.full(rows.stack.size, np.datetime64("NaT", "D"))
-    if rows.stack is cohort.main.stack and rows.owners is not None:
-        return days_of(np.where(np.isnat(rows.moments), joined[rows.owners], rows.moments))
-    return days_of(
-        np.where(np.isnat(rows.moments), joined, rows.moments) if rows.owners is None else rows.moments
-    )
+    if rows.stack is not cohort.main.stack:
+        return moments
+    return np.where(np.isnat(moments), joined if rows.owners is None else joined[rows.owners], moments)
 
 
 def _places(moments: Moments, days: Moments) -> Ints:
-    """Each day's place among the days. NaT is past them all. Small integers sort fastest."""
-    return days.searchsorted(moments).astype(np.min_scalar_type(len(days)))
+    """Each moment's place among days that follow one another. NaT is past them all."""
+    places = np.clip((days_of(moments) - days[0]).view(np.int64), 0, len(days)) if len(days) else 0
+    return np.where(np.isnat(moments), len(days), places).astype(np.min_scalar_type(len(days)))
 
 
-def _running(cohort: Cohort, measured: Measured, total: str, days: Moments) -> Iterator[tuple[Floats, Flags]]:
-    """After each day, every user's total so far and whether they have one, updated in place."""
+def _running(
+    cohort: Cohort, measured: Measured, total: str, days: Moments, users: Ints
+) -> Iterator[tuple[Floats, Flags]]:
+    """After each day, these users' totals so far and whether they have one, updated in place."""
     values, places = measured.amounts.values, _places(_known_on(cohort, measured.rows), days)
     places[~measured.used | np.isnan(values)] = len(days)
-    sums, has_value = np.zeros(cohort.main.stack.size), np.zeros(cohort.main.stack.size, bool)
+    slots = np.full(cohort.main.stack.size, len(users), np.int32)  # the last one is for all other users
+    slots[users] = np.arange(len(users), dtype=np.int32)
+    sums, has_value = np.zeros(len(users) + 1), np.zeros(len(users) + 1, bool)
     for place in range(len(days)):
         due = np.flatnonzero(places == place)
-        owners = measured.rows.owners_of(due)
+        owners = slots[measured.rows.owners_of(due)]
         has_value[owners] = True
         if total == "any":
             sums[owners[values[due] != 0]] = 1
@@ -111,21 +119,27 @@ def _running(cohort: Cohort, measured: Measured, total: str, days: Moments) -> I
 
 
 def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments) -> Iterator[list[Group]]:
+    """The totals are kept by group and by the day of joining, so that a day's users are a slice of them."""
     assert cohort.members.joined is not None
     found, size = measure(cohort, metric), cohort.main.stack.size
-    running = [_running(cohort, own, metric.total if own is found[0] else "sum", days) for own in found]
     everyone = is_zero_without_rows(cohort, metric, found[0].rows.stack)
     groups = list(prepared.experiment.groups)
     if prepared.is_padded:
         groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]
-    joined = zip(*(_growing(g, days_of(cohort.members.joined[g.rows]), days) for g in groups), strict=True)
-    for day, assigned, (sums, has_value), *denominators in zip(days, joined, *running, strict=True):
+    ordered = [_by_day(group, cohort.members.joined[group.rows], days) for group in groups]
+    users = np.concatenate([np.asarray(group.rows) for group, _ in ordered])
+    starts = np.cumsum([0, *(len(group.values) for group in groups)])
+    running = [
+        _running(cohort, own, metric.total if own is found[0] else "sum", days, users) for own in found
+    ]
+    for today, (day, (sums, has_value), *denominators) in enumerate(zip(days, *running, strict=True)):
         known = []
-        for place, group in enumerate(assigned):
-            group = group if everyone else group.subset(has_value[group.rows])
-            group = replace(group, values=sums[group.rows])
+        for place, (group, ends) in enumerate(ordered):
+            own = slice(starts[place], starts[place] + ends[today])
+            group = replace(group.subset(slice(ends[today])), values=sums[own].copy())
             if denominators:
-                group = replace(group, denominators=denominators[0][0][group.rows])
+                group = replace(group, denominators=denominators[0][0][own].copy())
+            group = group if everyone else group.subset(has_value[own])
             if prepared.is_padded:
                 group = padded(group, max(cohort.visitor_totals(day)[place], len(group.values)), cohort)
             known.append(group)

@@ -141,9 +141,7 @@ def totals(rows: Rows, values: Floats, chosen: Flags) -> dict[str, NDArray[Any]]
 
     def summed(part: Ints) -> expressions.Frame:
         part = own[part]
-        return expressions.totals(frame(row=part, value=values[part], owner=owners[part]), ["owner"]).drop(
-            "row"
-        )
+        return expressions.totals(frame(value=values[part], owner=owners[part]).collect(), ["owner"]).lazy()
 
     return collect_all(in_parallel(summed, partitions(owners[own])))
 

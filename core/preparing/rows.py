@@ -78,8 +78,8 @@ class Rows:
 
     def set_aside(self) -> Iterator[tuple[Reason, Ints]]:
         """The rows left out for each reason but a missing value, or belonging to another metric."""
-        for reason in map(Reason, np.flatnonzero(np.bincount(self.reasons)).tolist()):
-            if Reason.USED < reason < Reason.MISSING and reason != Reason.NOT_OF_THIS_METRIC:
+        for reason in map(Reason, np.unique(self.reasons.compress(~self.used)).tolist()):
+            if reason < Reason.MISSING and reason != Reason.NOT_OF_THIS_METRIC:
                 yield reason, np.flatnonzero(self.reasons == reason)
 
 

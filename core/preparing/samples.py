@@ -131,9 +131,9 @@ def _filled(values: Floats) -> Floats:
 
 
 def _group(cohort: Cohort, place: int, rows: Rows, own: Ints, values: Floats) -> Group:
-    lost = (rows.reasons >= Reason.MISSING) & (rows.groups == place)
+    has_lost = rows.reasons.max(initial=0) >= Reason.MISSING
     missing, unreadable = (
-        rows.by_group(lost & (rows.reasons == reason), len(cohort.names))[place] if lost.any() else 0
+        rows.by_group(positions(rows.reasons == reason), len(cohort.names))[place] if has_lost else 0
         for reason in (Reason.MISSING, Reason.UNREADABLE)
     )
     return Group(cohort.names[place], values, rows=own, missing=missing, unreadable=unreadable)
@@ -145,9 +145,10 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
         used &= rows.counts > 0
     groups, repeats = [], False
     for place, owners in enumerate(cohort.owners):
-        own = positions(used & (rows.groups == place))
-        if len(own) == len(owners) and rows.stack is cohort.main.stack and not cohort.members.has_repeats:
-            own = owners  # one array for all the metrics
+        is_own = used & (rows.groups == place)
+        are_users = rows.stack is cohort.main.stack and not cohort.members.has_repeats
+        # One array serves all the metrics that have a value for every user.
+        own = owners if are_users and np.count_nonzero(is_own) == len(owners) else positions(is_own)
         values, *denominators = (_filled(each.amounts.values[own]) for each in found)
         group = replace(
             _group(cohort, place, rows, own, values),
@@ -207,12 +208,14 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
         )
         lost = positions(own.rows.reasons >= Reason.MISSING)
         lacking[own.rows.owners_of(lost)] = own.rows.reasons[lost]
-        lacking[summed["owner"]] = Reason.USED
+        if lacking.any():
+            lacking[summed["owner"]] = Reason.USED
         reasons = np.maximum(reasons, lacking)
     users, groups = Rows(cohort.main.stack, cohort.main.groups, np.zeros(size, np.int8)), []
-    users.reasons[cohort.members.rows] = reasons[cohort.members.rows]
-    for place, owners in enumerate(cohort.owners):
-        known = owners[reasons[owners] == Reason.USED] if reasons[owners].any() else owners
+    for place, known in enumerate(cohort.owners):
+        if reasons.any():
+            users.reasons[known] = reasons[known]
+            known = known.compress(reasons[known] == Reason.USED)
         group = _group(cohort, place, users, known, sums[0][known])
         groups.append(replace(group, denominators=sums[1][known]) if sums[1:] else group)
     return groups

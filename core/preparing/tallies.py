@@ -35,9 +35,8 @@ def tally(cohort: Cohort, prepared: Prepared) -> tuple[Tally, ...]:
     rows, found = prepared.rows, []
     for place, group in enumerate(prepared.experiment.groups):
         is_own = rows.groups == place
-        counts = np.bincount(
-            rows.reasons[is_own], None if rows.counts is None else rows.counts[is_own], len(Reason)
-        )
+        weights = None if rows.counts is None else rows.counts[is_own]
+        counts = np.bincount(rows.reasons.compress(is_own), weights, len(Reason))
         used, missing, unreadable = (
             int(counts[own]) for own in (Reason.USED, Reason.MISSING, Reason.UNREADABLE)
         )

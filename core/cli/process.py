@@ -1,0 +1,49 @@
+"""Settings for a process that is the command's own. Together they halve the time of a small report."""
+
+import gc
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+# Work is shared out by metric and segment. A second pool of threads under that one only gets in its way.
+ONE_THREAD_IN_BLAS = {"OPENBLAS_NUM_THREADS": "1"}
+# A thread that comes back from Arrow, NumPy or zlib should not wait long for one that runs Python.
+SWITCH_SECONDS = 0.0005
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules live as long as the process, so the garbage collector need never look at them."""
+    os.environ.update(ONE_THREAD_IN_BLAS | dict(os.environ))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    threading.Thread(target=lambda: import_module("chardet").detect(b"a")).start()  # it unpacks its models
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
+
+
+def before_reading(needs_pandas: bool) -> None:
+    if not needs_pandas:
+        _spare_arrow_pandas()
+    # The intervals will need it, and Arrow lets go of the interpreter while it reads.
+    threading.Thread(target=import_module, args=["scipy.special"]).start()
+
+
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def _spare_arrow_pandas() -> None:
+    """Arrow works without pandas. It looks for it once, only to ask whether a value is a Series."""
+    import pyarrow as pa
+
+    sys.meta_path.insert(0, _NoPandas)
+    pa.scalar(0)
+    sys.meta_path.remove(_NoPandas)
