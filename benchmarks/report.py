@@ -4,6 +4,7 @@ import argparse
 import sys
 import tempfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -60,16 +61,16 @@ def segments(folder):
         "country": lambda r, n: pa.array(list("ABCDEFGHIJKL")).take(r.integers(0, 12, n)),
         "minutes_before": KINDS["continuous"],
     }
-    for case, groups, covariate, at_most in (
-        ("A covariate", 2, "minutes_before", 2),
-        ("20 groups", 20, None, 3),
-    ):
-        table, spec = users(100_000, groups, **extra), Spec(metrics=[Metric("minutes", covariate=covariate)])
+    cases = ("A covariate", 2, "minutes_before", 2), ("20 groups", 20, None, 3)
+    for (case, groups, covariate, at_most), lift in product(cases, (0, 0.1, 0.5)):
+        table, spec = users(100_000, groups, **extra), Spec(metrics=[Metric("lifted", covariate=covariate)])
+        is_test = table["group"].to_numpy() != "control"
+        table = table.append_column("lifted", pa.array(table["minutes"].to_numpy() * (1 + lift * is_test)))
         times = [
             seconds(lambda table=table, own=own: build_report(table, spec=own), 3)
             for own in (replace(spec, segment="country"), spec)
         ]
-        row(case, *times, at_most=at_most)
+        row(f"{case}, a lift of {lift:.0%}", *times, at_most=at_most)
 
 
 def self_check(folder):

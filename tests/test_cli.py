@@ -45,6 +45,16 @@ def test_the_module_runs_and_prints_text(files):
     assert "1,050 read, 1,050 used" in done.stdout
 
 
+def test_its_own_process_gives_the_same_figures_without_importing_pandas(run, weekly):
+    words = ["analyze", str(weekly), "--json", "--metric", "revenue", "--study", "over-time"]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "core", *words], cwd=ROOT, capture_output=True, text=True
+    )
+    assert json.loads(done.stdout) == run(*words)
+    assert "scipy.special" in done.stderr
+    assert "pandas.core" not in done.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "recipe"),
     [

@@ -75,6 +75,21 @@ class Estimate:
     def adjustment(self, covariate_means: Floats | None) -> Numbers:
         return 0.0 if self.cuped is None or covariate_means is None else self.cuped.of(covariate_means)
 
+    def scores(self, group: int, covariates: Sequence[Floats] | None) -> Sample | None:
+        """Values whose mean is the group's figure, and which would be the same in any other group."""
+        fit, recipe = self.fits[group], self.recipe
+        is_fixed = recipe.keeps_all or (
+            recipe.treatment == "cap" and (recipe.is_pooled or not recipe.rule.fitted)
+        )
+        has_more = any(
+            own is not None for own in (fit.group.units, fit.group.denominators, fit.boundary.singles)
+        )
+        if not is_fixed or has_more:
+            return None
+        if self.cuped and covariates:
+            return Sample.of(treated_rows(fit) - self.cuped.of(covariates[group]), fit.group.counts)
+        return fit.treated()
+
     def value(self, group: int) -> float:
         return self.shapes[group].statistic - (self.cuped.observed[group] if self.cuped else 0.0)
 

@@ -22,12 +22,14 @@ from .draws import ValueDraws
 from .estimate import Estimate
 from .joint_draws import JointDraws
 from .p_values import LARGE_FAMILY, PermutationCount, exact_p_value
+from .saddlepoint import saddlepoint_p_value
 from .settings import Settings
 from .statistic import treated_statistic
 from .unit_draws import MOST_BUCKETS, UnitDraws
 
 BATCH = 2000
 FIRST_PERMUTATIONS = 2000
+MOST_VALUES = 50_000  # for a saddlepoint, beyond which permutations of cells are the quicker
 
 Progress = Callable[[float], object]
 
@@ -117,21 +119,35 @@ class Resampler:
         )
 
     def p_values(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
-        """Exact where that is cheap. Otherwise a first round settles most, and only the rest go on."""
+        """Worked out where that is possible. Otherwise a first round settles most, and only the rest go on."""
+        found = {estimate: self._without_permuting(estimate, arm, family) for estimate in estimates}
+        if left := [estimate for estimate in estimates if found[estimate] is None]:
+            found.update(zip(left, self._by_permuting(left, arm, family), strict=True))
+        return [found[estimate] or 1.0 for estimate in estimates]
+
+    def _without_permuting(self, estimate: Estimate, arm: int, family: int) -> float | None:
+        if self.settings.quantile is not None:
+            return None
+        control, test = (self.experiment.groups[member].sample for member in (0, arm))
+        is_two_valued = len({*control.distinct(limit=2), *test.distinct(limit=2)}) == 2
+        if (
+            is_two_valued
+            and self._are_values_independent
+            and not any(estimate.fits[own].flagged for own in (0, arm))
+        ):
+            return exact_p_value(control, test)
+        if family < LARGE_FAMILY or len(control.values) + len(test.values) > MOST_VALUES:
+            return None
+        first, second = (estimate.scores(member, self.covariates) for member in (0, arm))
+        return saddlepoint_p_value(first, second) if first and second else None
+
+    def _by_permuting(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
         pair, groups, alpha = [0, arm], self.experiment.groups, self.settings.alpha
         if len(groups) == 2:
             cells = self._pooled_cells()
         else:
             cells = Cells.of(Sample.merge([groups[member].sample for member in pair]), 2 * EXACT_UP_TO)
-        exact = None
-        if self._are_values_independent and self.settings.quantile is None and len(cells.sizes) == 2:
-            exact = exact_p_value(groups[0].sample, groups[arm].sample)
-        tallies = {
-            estimate: PermutationCount(estimate.difference(arm), alpha, family)
-            for estimate in estimates
-            if exact is None or any(estimate.fits[member].flagged for member in pair)
-        }
-
+        tallies = {each: PermutationCount(each.difference(arm), alpha, family) for each in estimates}
         source, unsettled = self._draws(cells, pair), list(tallies)
         enough = min(max(self.settings.resamples, int(40 * family / alpha)), 200_000)
         # In a large family only small p-values matter, and a short first round finds which they are.
@@ -147,7 +163,7 @@ class Resampler:
                 rounding = 1e-13 * (size + np.abs(null).max(initial=0))
                 tallies[estimate].add(null, source.tie_share * abs(estimate.difference(arm)) + rounding)
             unsettled = [estimate for estimate in unsettled if not tallies[estimate].is_settled]
-        return [tallies[each].p_value if each in tallies else exact or 1.0 for each in estimates]
+        return [tally.p_value for tally in tallies.values()]
 
     def _null_differences(
         self,

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from core import Group
+from core.inference.cells import Cells
 from core.inference.draws import resampled_counts, split_counts
+from core.inference.unit_draws import WEIGHTS_AT_ONCE, UnitDraws
 
 SIZES = np.array([1, 1, 2, 5, 20, 49, 50, 120, 600, 2500, 2500, 3152])
 TOTAL, DRAWS = 9000, 40_000
@@ -32,3 +35,14 @@ def test_split_counts_are_hypergeometric(first, random):
     counts = split_counts(random, SIZES, first, DRAWS)
     assert (counts <= SIZES[:, None]).all()
     assert_follow(counts, first, lambda size: stats.hypergeom(TOTAL, size, first))
+
+
+def test_weights_dealt_anew_give_independent_resamples_of_many_users(random):
+    values = random.lognormal(0, 1.5, 8000)
+    group = Group("Control", values, units=np.arange(8000) // 2)
+    draws = UnitDraws(Cells.of(group.sample), random, [group], [np.empty((0, 8000))])
+    means = np.concatenate([draws.resample(2000).mean() for _ in range(5)])
+    users = values.reshape(-1, 2).mean(axis=1)
+    assert means.std() == pytest.approx(users.std() / 4000**0.5, rel=0.05)
+    assert stats.skew(means) == pytest.approx(stats.skew(users) / 4000**0.5, abs=0.1)
+    assert abs(np.corrcoef(means[:-WEIGHTS_AT_ONCE], means[WEIGHTS_AT_ONCE:])[0, 1]) < 0.04
