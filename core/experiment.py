@@ -135,7 +135,7 @@ class Experiment:
 
     def __post_init__(self) -> None:
         if self.is_ratio and any(group.scale is None for group in self.groups):
-            scale = _ratio_scale(self.groups)
+            scale = _scale_of(self.groups)
             object.__setattr__(self, "groups", tuple(replace(group, scale=scale) for group in self.groups))
 
     @property
@@ -179,8 +179,7 @@ def joined_counts(groups: tuple[Group, ...]) -> Ints | None:
     return np.concatenate([np.ones(g.size, np.int64) if g.counts is None else g.counts for g in groups])
 
 
-def _ratio_scale(groups: tuple[Group, ...]) -> float:
-    """A large numerator over a large denominator, in all groups together, so that both weigh alike."""
+def _scale_of(groups: tuple[Group, ...]) -> float:
     denominators = []
     for group in groups:
         if group.denominators is None or not np.all(
@@ -192,12 +191,17 @@ def _ratio_scale(groups: tuple[Group, ...]) -> float:
         denominators.append(group.denominators)
 
     counts = joined_counts(groups)
+    columns = [group.values for group in groups], denominators
+    return ratio_scale(*(Sample.of(np.abs(np.concatenate(own)), counts) for own in columns))
 
-    def large(columns: list[Floats]) -> float:
-        sizes = Sample.of(np.abs(np.concatenate(columns)), counts).positive()
+
+def ratio_scale(numerators: Sample, denominators: Sample) -> float:
+    """A large numerator over a large denominator, so that both weigh alike. Both samples are of sizes."""
+
+    def large(sizes: Sample) -> float:
         return float(sizes.value_at((sizes.size - 1) * 0.95)) if sizes.size else 1.0
 
-    return large([group.values for group in groups]) / large(denominators)
+    return large(numerators.positive()) / large(denominators.positive())
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:

@@ -89,7 +89,7 @@ def _loaded(source: Any, spec: Spec | None, events: Any, visitors: Any) -> Datas
         return source.with_spec(spec) if spec else source
     spec = spec or Spec()
     if isinstance(visitors, tuple | list) and all(isinstance(each, int) for each in visitors):
-        spec, visitors = replace(spec, visitors=tuple(visitors)), None
+        spec, visitors = replace(spec, visitors=tuple(visitors), visitors_for_rows=None), None
     table, events = open_tables(source, events, spec.reading)
     return load(
         table, spec, events=events, visitors=None if visitors is None else open_small(visitors, spec.reading)

@@ -83,6 +83,7 @@ class _Data(_Section):
     event_date: Column | None = None
     window_days: int | None = None
     visitors: list[int] | None = None
+    visitors_for_rows: int | None = None
 
 
 class _Settings(_Section, omit_defaults=True):

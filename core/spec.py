@@ -59,6 +59,7 @@ class Design(Reading):
     event_date: str | None = None  # when each event happened, or "none"
     window_days: int | None = None  # events count for this long after their user joined
     visitors: tuple[int, ...] | None = None  # assigned to each group, control first, when rows are buyers
+    visitors_for_rows: int | None = None  # the rows of the export that those were typed for, and no other
 
     def __post_init__(self) -> None:
         for name, allowed in ALLOWED.items():

@@ -212,6 +212,18 @@ def test_a_saved_analysis_runs_again_and_other_options_adjust_it(run, weekly, tm
     assert adjusted["comparisons"][0]["decision"] == "ship"
 
 
+def test_saved_totals_of_visitors_are_not_put_under_a_newer_export(run, tmp_path, capsys):
+    weeks, saved = [tmp_path / f"week {week}.csv" for week in (1, 2)], tmp_path / "saved.toml"
+    for path, orders in zip(weeks, (40, 80), strict=True):
+        rows = "".join(f"{900 + i},{'AB'[i % 2]},{i}.5\n" for i in range(orders))
+        path.write_text(f"order_id,group,revenue\n{rows}")
+    first = run("analyze", weeks[0], "--visitors", "500/500", "--save-spec", saved, "--json")
+    assert run("analyze", weeks[0], "--spec", saved, "--json")["metrics"] == first["metrics"]
+    assert main(["analyze", str(weeks[1]), "--spec", str(saved)]) == 2
+    assert "earlier export" in capsys.readouterr().err
+    assert run("analyze", weeks[1], "--spec", saved, "--visitors", "500/500", "--json")["users"] == [500, 500]
+
+
 def test_a_guardrail_is_never_guessed_to_be_the_primary_metric(run, tmp_path):
     users(widgets=5, load_ms=0).to_csv(tmp_path / "week.csv", index=False)
     document = run(

@@ -21,8 +21,9 @@ def names(tables: Iterable[Table]) -> tuple[str, ...]:
 def memo(loaded: Dataset, digest: str, is_chosen: bool) -> Memo:
     """An analysis that was only guessed is better guessed again."""
     analysis = to_toml(replace(loaded.spec, title="")) if is_chosen else ""
-    groups = tuple(group.label for group in loaded.experiment.groups)
-    return Memo(loaded.title, digest, names(loaded.tables), groups, analysis, running.is_unasked(loaded))
+    return Memo(
+        loaded.title, digest, names(loaded.tables), analysis, running.is_unasked(loaded), loaded.is_remote
+    )
 
 
 def carried(earlier: Memo, source: Opened, digest: str) -> Spec | None:

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from core import InputError
 from core.data import Question, changed, load, load_example
 from core.importing import Upload, release_memory
-from core.remote import Opened, Unreachable
+from core.preparing.visitors import StaleVisitors
+from core.remote import Opened, RemoteTable, Unreachable
 from core.saved import from_toml
 from core.spec import Spec
 
@@ -36,7 +37,7 @@ def _earlier() -> tab.Memo | None:
     if has_own_data():
         return carrying.memo(state.dataset(), state.work().digest, state.work().origin != "guessed")
     if visit.pending and not visit.lost and not visit.pending.source.example:
-        return tab.Memo(visit.pending.source.title)
+        return tab.Memo(visit.pending.source.title, is_remote=isinstance(visit.pending.source, RemoteTable))
     return visit.lost
 
 
@@ -69,14 +70,7 @@ def open_source(source: Opened, digest: str, saved: Spec | None = None, events: 
     if saved := saved or visit.saved:
         _try(Attempt(source, saved, events, origin="saved", digest=digest))
     elif earlier and not visit.borrowed and (kept := carrying.carried(earlier, source, digest)):
-        tried = Attempt(source, _within_limits(kept), events, origin="kept", digest=digest)
-        if kept.visitors and digest != earlier.digest:
-            stale = InputError(
-                "The visitors that you typed were those of the earlier export. Give this one's."
-            )
-            state.wait(replace(tried, spec=replace(kept, visitors=None), uncounted=earlier.groups), stale)
-        else:
-            _try(tried)
+        _try(Attempt(source, _within_limits(kept), events, origin="kept", digest=digest))
     else:
         _try(Attempt(source, Spec(), events, digest=digest))
 
@@ -134,6 +128,10 @@ def _try(tried: Attempt) -> None:
         memory.admit(loaded)
     except Unreachable:  # no choice would help
         raise
+    except StaleVisitors as stale:
+        uncounted = replace(tried.spec, visitors=None, visitors_for_rows=None)
+        state.wait(replace(tried, spec=uncounted, uncounted=stale.groups), stale)
+        return
     except InputError as trouble:
         if answer := _borrowed_answer(trouble):
             _try(replace(tried, spec=changed(tried.spec, **answer)))

@@ -84,7 +84,7 @@ def tables(waiting: Attempt) -> list[Table]:
 
 
 def say_lost(memo: Memo) -> None:
-    kept = " Upload it again, and your analysis comes back with it." if memo.analysis else ""
+    kept = f" {memo.way_back}, and your analysis comes back with it." if memo.analysis else ""
     st.warning(
         f"**{literal(memo.title)}** is no longer loaded: data is kept for one visit only, "
         f"and a reload or two minutes offline ends the visit.{kept}",

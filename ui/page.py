@@ -34,7 +34,7 @@ def require_data() -> Dataset:
         st.stop()
     if visit.lost:
         obstacles.say_lost(visit.lost)
-        _to_data("Upload it again", primary=True)
+        _to_data(visit.lost.way_back, primary=True)
         st.stop()
     return state.dataset()
 

@@ -18,9 +18,13 @@ class Memo:
     title: str  # of the visitor's own data
     digest: str = ""  # tells the very same file
     names: tuple[str, ...] = ()  # of its columns
-    groups: tuple[str, ...] = ()
     analysis: str = ""  # as it is saved; empty if it was only guessed
     is_unasked: bool = False  # whether the analysis says "finished" merely because the data was old
+    is_remote: bool = False
+
+    @property
+    def way_back(self) -> str:
+        return "Choose it again" if self.is_remote else "Upload it again"
 
 
 def _visit() -> str:

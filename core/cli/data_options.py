@@ -83,7 +83,7 @@ def _flag(field: str) -> str:
 def choices_from(given: Namespace) -> Choices:
     from ..data.choices import Choices
 
-    chosen: dict[str, Any] = {field.name: getattr(given, field.name) for field in fields(Choices)}
+    chosen: dict[str, Any] = {field.name: getattr(given, field.name, None) for field in fields(Choices)}
     chosen["where"] = _filters(given.where or [])
     chosen["visitors"] = _typed_visitors(given.visitors)
     chosen["keep_lines"] = [int(own) if own.isdecimal() else own for own in given.keep_lines or ()]

@@ -74,6 +74,8 @@ def changed(spec: Spec, *, place: int = 0, **changes: Any) -> Spec:
 
 
 def _with_design(spec: Spec, changes: dict[str, Any], metric: str | None) -> Spec:
+    if "visitors" in changes:
+        changes = {"visitors_for_rows": None} | changes
     wanted = replace(spec, **changes)
     moved = {name for name in changes if getattr(wanted, name) != getattr(spec, name)}
     if spec.layout is None:  # nothing was guessed yet, so all that is there was asked for

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from narwhals.dependencies import is_pandas_dataframe
 
 from ..errors import InputError
 from . import cells
@@ -39,9 +40,7 @@ class LazyColumns(Sequence[pa.Array]):
 
 
 def read_frame(frame: Any) -> Grid:
-    import pandas as pd
-
-    if isinstance(frame, pd.DataFrame):
+    if is_pandas_dataframe(frame):
         named = [name for name in frame.index.names if name is not None]
         frame = frame.reset_index(named, allow_duplicates=True) if named else frame
         names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]

@@ -119,7 +119,7 @@ class Resampler:
         )
 
     def p_values(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
-        """Worked out where that is possible. Otherwise a first round settles most, and only the rest go on."""
+        """Worked out where that is possible, and otherwise counted."""
         found = {estimate: self._without_permuting(estimate, arm, family) for estimate in estimates}
         if left := [estimate for estimate in estimates if found[estimate] is None]:
             found.update(zip(left, self._by_permuting(left, arm, family), strict=True))
@@ -142,6 +142,7 @@ class Resampler:
         return saddlepoint_p_value(first, second) if first and second else None
 
     def _by_permuting(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
+        """A first round settles most estimates, and only the rest go on."""
         pair, groups, alpha = [0, arm], self.experiment.groups, self.settings.alpha
         if len(groups) == 2:
             cells = self._pooled_cells()

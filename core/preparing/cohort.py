@@ -50,6 +50,7 @@ class Cohort:
         return replace(
             design,
             control=self.labels[0],
+            visitors_for_rows=self.main.stack.size if design.visitors else None,
             groups=self.labels if leaves_some else None,
             keep_shared_users=self.members.keeps_shared
             if self.members.shared_count

@@ -1,5 +1,6 @@
 """How many users were assigned, when the rows are those of buyers alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,16 @@ from ..guessing.tables import headcount
 from ..guessing.totals import check_no_running_total
 from .amounts import read_counts
 from .filtering import passing
+
+
+class StaleVisitors(InputError):
+    """Last week's visitors under this week's orders would give a wrong rate, and maybe a wrong winner."""
+
+    def __init__(self, groups: Sequence[str]) -> None:
+        super().__init__(
+            "The visitors that you typed were those of the earlier export. Give this one's (--visitors)."
+        )
+        self.groups = tuple(groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +50,8 @@ def read_visitors(shape: Shape, labels: list[str], names: list[str]) -> Visitors
                 f"There are {counted(len(design.visitors), 'total')} of visitors for {len(names)} groups: "
                 f"{listing(names)}."
             )
+        if design.visitors_for_rows not in (None, shape.tables.main.stack.size):
+            raise StaleVisitors(names)
         filtered = tuple(own.column for own in design.where)
         return Visitors(np.arange(len(names)), np.array(design.visitors), unfiltered=filtered)
     if columns is None:

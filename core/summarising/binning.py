@@ -14,14 +14,19 @@ FINE_STEPS = 2000  # values that share a bin differ by 0.05% at most
 
 
 def binned(
-    stack: RemoteStack, frame: Frame, keys: Sequence[str], scales: dict[str, Scale], more: Sequence[str] = ()
+    stack: RemoteStack,
+    frame: Frame,
+    keys: Sequence[str],
+    scales: dict[str, Scale],
+    more: Sequence[str] = (),
+    unbinned: Sequence[str] = (),
 ) -> Found:
     """The "rows", and each figure's sum and ends, in the order of the keys, the bins and any `more`."""
     for name, scale in scales.items():
         frame = scale.binned(stack.table, frame, name)
     figures = [
         getattr(nw.col(name), how)().alias(f"{name}_{how}")
-        for name in scales
+        for name in (*scales, *unbinned)
         for how in ("sum", "min", "max")
     ]
     keys = [*keys, *(f"{name}_bin" for name in scales), *more]

@@ -7,19 +7,12 @@ import narwhals as nw
 import numpy as np
 import pyarrow as pa
 
-from ..experiment import Group
 from ..importing.names import unique
 from .samples import RemotePrepared
 from .users import remote
-from .values import VALUE
+from .values import VALUE, weight
 
 MOST_ROWS = 10_000
-
-
-def _judged(group: Group) -> nw.Expr:
-    if group.denominators is None:
-        return VALUE
-    return nw.max_horizontal(VALUE.abs(), nw.col("denominator") * group.scale)
 
 
 def _shown(prepared: RemotePrepared) -> dict[str, str]:
@@ -40,7 +33,9 @@ def fetch(prepared: RemotePrepared, limit: int) -> pa.Table:
     frame, ends = values.frame(*kept).filter(~VALUE.is_null()), []
     for place, group in enumerate(prepared.experiment.groups):
         own, judged = (
-            frame.filter(nw.col("group") == place).with_columns(judged=_judged(group)),
+            frame.filter(nw.col("group") == place).with_columns(
+                judged=VALUE if group.scale is None else weight(group.scale)
+            ),
             nw.col("judged"),
         )
         middle = float(group.sample.median())

@@ -29,10 +29,8 @@ def _parted(
     place: Callable[[Any], Any],
 ) -> Experiment:
     whole, groups = prepared.experiment, Summariser(prepared.summary.values, parted, fineness).groups()
-    pairs = zip(groups, whole.groups, strict=True)
-    return replace(
-        whole, groups=tuple(replace(own, rows=place(own.rows), scale=all.scale) for own, all in pairs)
-    )
+    scale = whole.groups[0].scale
+    return replace(whole, groups=tuple(replace(own, rows=place(own.rows), scale=scale) for own in groups))
 
 
 def by_label(prepared: RemotePrepared, column: Column) -> Experiment:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import narwhals as nw
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Numbers
 from ..remote.table import Frame, RemoteTable
 from ..sample import Sample
 
@@ -61,6 +61,10 @@ class Rounded:
         """Equal values stay exactly what they were, which a rounded sum would not give."""
         return np.clip(self.sums / self.counts, self.lows, self.highs)
 
+    def roughly(self) -> Sample:
+        """Near enough to choose bins by: each bin's values count as its highest."""
+        return Sample.of(self.highs, self.counts)
+
     def values(self, per_point: float = 1) -> tuple[Floats, Ints]:
         """Distinct values and their counts, in which every bin keeps its count, its sum and both its ends.
 
@@ -71,11 +75,17 @@ class Rounded:
         tied, varied = self[~is_varied], self[is_varied]
         full = varied[varied.counts > 2]
         inner = Rounded(full.counts - 2, full.sums - full.lows - full.highs, full.lows, full.highs)
-        spread, counts = _on_grid(*_spread(inner, per_point), np.append(self.lows, self.highs))
+        spread, counts = _on_grid(*_spread(inner, per_point)[1:], np.append(self.lows, self.highs))
         values = np.concatenate([tied.lows, varied.lows, varied.highs, spread])
         counts = np.concatenate([tied.counts, np.ones(2 * len(varied.counts), np.int64), counts])
         distinct, places = np.unique(values[counts > 0], return_inverse=True)
         return distinct, np.bincount(places, counts[counts > 0]).astype(np.int64)
+
+    def stretched(self, per_point: float) -> tuple[Ints, Floats, Ints]:
+        """Bins of sizes, spread evenly: each point's bin, its multiple of that bin's mean, and its count."""
+        owners, values, counts = _spread(self, np.where(self.lows < self.highs, per_point, self.counts))
+        means = self.means[owners]
+        return owners, np.divide(values, means, out=np.ones(len(owners)), where=means > 0), counts
 
 
 def _pieces(counts: Ints, pieces: Ints) -> tuple[Ints, Ints, Ints]:
@@ -87,11 +97,11 @@ def _pieces(counts: Ints, pieces: Ints) -> tuple[Ints, Ints, Ints]:
     return owners, ends - starts, starts
 
 
-def _spread(bins: Rounded, per_point: float) -> tuple[Floats, Ints]:
+def _spread(bins: Rounded, per_point: Numbers) -> tuple[Ints, Floats, Ints]:
     owners, counts, starts = _pieces(bins.counts, np.ceil(bins.counts / per_point).astype(np.int64))
     means = bins.means
     reach = np.minimum(means - bins.lows, bins.highs - means)
-    return means[owners] + reach[owners] * ((2 * starts + counts) / bins.counts[owners] - 1), counts
+    return owners, means[owners] + reach[owners] * ((2 * starts + counts) / bins.counts[owners] - 1), counts
 
 
 def _on_grid(values: Floats, counts: Ints, known: Floats) -> tuple[Floats, Ints]:

@@ -10,9 +10,9 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..errors import InputError
-from ..experiment import LARGEST_VALUE, Group, RowKind
+from ..experiment import LARGEST_VALUE, Group, RowKind, ratio_scale
 from ..formats import quoted
 from ..guessing.remote import Found, RemoteStack
 from ..guessing.stack import Amounts
@@ -26,9 +26,11 @@ from .cohort import RemoteCohort
 from .rounding import Rounded, Scale, deal
 from .rows import USER, totals_by_group
 from .users import count_users, remote
-from .values import VALUE, Entries, Values
+from .values import VALUE, Entries, Values, share, weight
 
 PAIRED_STEPS = 50  # of two figures that are counted together
+# Fences cut through a ratio's weights. How a weight is shared between its two figures only adds spread.
+WEIGHT_STEPS, SHARE_STEPS = 1000, 4
 BUCKETED_STEPS = 4  # of values that are counted in each bucket of users
 BUCKETS = 1024
 EXACT_HIGHEST = 100
@@ -109,26 +111,45 @@ class Summariser:
         added = {"group": np.flatnonzero(zeros), "rows": zeros[zeros != 0]}
         return {name: np.append(own, added.get(name, 0 * added["rows"])) for name, own in found.items()}
 
-    def _pooled(self, name: str) -> Sample:
-        """Near enough to choose bins by: each bin's values count as its highest."""
-        bins = bins_of(self._fine if name == "value" else self._marginal(self._known, name), name)
-        bins = bins[~np.isnan(bins.highs)]
-        return Sample.of(bins.highs, bins.counts)
+    def _bins(self, name: str, frame: Frame | None = None) -> Rounded:
+        found = (
+            self._fine if name == "value" else self._marginal(self._known if frame is None else frame, name)
+        )
+        bins = bins_of(found, name)
+        return bins[~np.isnan(bins.highs)]
 
-    def _scale(self, sample: Sample, steps: float) -> Scale:
-        return Scale.around(sample, max(steps * self.fineness, 1))
+    def _scale(self, bins: Rounded, steps: float) -> Scale:
+        return Scale.around(bins.roughly(), max(steps * self.fineness, 1))
 
-    def _in_pairs(self) -> Found:
-        """The highest of each figure are cells of their own, and so stay exact."""
-        scales, frame = {}, self._known
-        for name in self.values.figures:
-            sample, figure = self._pooled(name), nw.col(name)
-            scales[name] = self._scale(sample, PAIRED_STEPS)
+    def _in_pairs(self) -> tuple[Found, float | None]:
+        """Also a ratio's scale. The highest of each figure are cells of their own, and so stay exact."""
+        figures, frame = {name: self._bins(name) for name in self.values.figures}, self._known
+        for name, bins in figures.items():
+            sample, figure = bins.roughly(), nw.col(name)
             usual = float(sample.value_at(sample.size - EXACT_HIGHEST)) if sample.size else 0.0
             frame = frame.with_columns(
                 nw.when(figure > usual).then(figure).otherwise(0.0).alias(f"{name}_high")
             )
-        return self._binned(frame, scales, *(f"{name}_high" for name in scales))
+        highs = [f"{name}_high" for name in figures]
+        if "denominator" not in figures:
+            scales = {name: self._scale(bins, PAIRED_STEPS) for name, bins in figures.items()}
+            return self._binned(frame, scales, *highs), None
+        scale = self._ratio_scale(figures["value"], figures["denominator"])
+        frame = frame.with_columns(weight=weight(scale), share=share(scale))
+        scales = {
+            "weight": Scale(WEIGHT_STEPS * self.fineness / (10 if "covariate" in figures else 1)),
+            "share": Scale.around(self._bins("share", frame).roughly(), SHARE_STEPS),
+        }
+        if "covariate" in figures:
+            scales["covariate"] = Scale.around(figures["covariate"].roughly(), SHARE_STEPS)
+        return binned(self._stack, frame, self._keys, scales, highs, ["value", "denominator"]), scale
+
+    def _ratio_scale(self, numerators: Rounded, denominators: Rounded) -> float:
+        if (denominators.lows < 0).any():
+            column = quoted(self.values.column_names["denominator"])
+            raise InputError(f"A ratio's denominators must be numbers of 0 or more, and {column} has others.")
+        spread = (bins.values(_per_point(bins)) for bins in (numerators, denominators))
+        return ratio_scale(*(Sample.of(np.abs(values), counts) for values, counts in spread))
 
     def groups(self) -> list[Group]:
         names, figures = self.values.cohort.names, self.values.figures
@@ -137,17 +158,17 @@ class Summariser:
         missing = totals_by_group(among(self._fine, is_missing), len(names))
         sizes = totals_by_group(fine, len(names))
         users = count_users(self._stack, self._known, len(names)) if self._may_repeat else sizes
-        cells = None
+        cells, scale = None, None
         if all(sizes) and users != sizes:
             cells = self._by_bucket()
         elif all(sizes) and figures[1:]:
-            cells = self._in_pairs()
+            cells, scale = self._in_pairs()
         groups = []
         for place, name in enumerate(names):
             own = _entries(
                 among(fine, fine["group"] == place), cells and among(cells, cells["group"] == place)
             )
-            group = Group(name, missing=missing[place], **own)
+            group = Group(name, missing=missing[place], scale=scale, **own)
             groups.append(group if group.units is None else replace(group, users=users[place]))
         return groups
 
@@ -156,7 +177,7 @@ class Summariser:
         frame = self._stack.table.with_bucket(self._known, "user", buckets)
         frame = frame.with_columns(bucket=nw.when(~USER.is_null()).then(nw.col("bucket")).otherwise(-1))
         scales = {
-            name: self._scale(self._pooled(name), BUCKETED_STEPS if name == "value" else 1)
+            name: self._scale(self._bins(name), BUCKETED_STEPS if name == "value" else 1)
             for name in self.values.figures
         }
         return _without_strangers(self._binned(frame, scales, "bucket"), buckets)
@@ -174,10 +195,14 @@ def _without_strangers(cells: Found, buckets: int) -> Found:
     return {name: np.append(own[cells["bucket"] >= 0], added[name]) for name, own in cells.items()}
 
 
+def _per_point(bins: Rounded) -> float:
+    return max(bins.counts[bins.lows < bins.highs].sum() / MOST_POINTS, 1)
+
+
 def _entries(fine: Found, cells: Found | None) -> dict[str, Any]:
     """The arrays of one group."""
     bins = bins_of(fine)
-    per_point = max(bins.counts[bins.lows < bins.highs].sum() / MOST_POINTS, 1)
+    per_point = _per_point(bins)
     if "part" not in fine:
         return _of_part(bins, cells, per_point)
     parts = []
@@ -193,16 +218,16 @@ def _of_part(fine: Rounded, cells: Found | None, per_point: float) -> dict[str, 
     coarse = bins_of(cells)
     if not len(coarse.counts):
         raise InputError("The table changed while it was being read. Try again.")
-    origins: Ints
-    if "denominator_bin" in cells:  # neither figure of a ratio means anything without the other
-        origins, values, counts = np.arange(len(coarse.counts)), coarse.means, coarse.counts
+    if "weight_bin" in cells:  # neither figure of a ratio means anything without the other
+        origins, stretches, counts = bins_of(cells, "weight").stretched(per_point)
+        found = {"values": coarse.means[origins] * stretches, "counts": counts}
+        found["denominators"] = bins_of(cells, "denominator").means[origins] * stretches
     else:
         pieces = BUCKETED_PIECES if "bucket" in cells else PAIRED_PIECES
         origins, values, counts = deal(*fine.values(per_point), coarse, cells["value_bin"], pieces)
-    found = {"values": values, "counts": counts}
-    for name, array in (("denominator", "denominators"), ("covariate", "covariate")):
-        if f"{name}_bin" in cells:
-            found[array] = bins_of(cells, name).means[origins]
+        found = {"values": values, "counts": counts}
+    if "covariate_bin" in cells:
+        found["covariate"] = bins_of(cells, "covariate").means[origins]
     return found | ({"units": cells["bucket"][origins].astype(np.int32)} if "bucket" in cells else {})
 
 

@@ -82,6 +82,17 @@ def number(column: Column | None) -> nw.Expr:
     return nw.lit(1.0, nw.Float64) if column is None else remote(column).number_cells(column.name)
 
 
+def weight(scale: float) -> nw.Expr:
+    """What the rules look at in a ratio, as `Group.judged` has it."""
+    return nw.max_horizontal(VALUE.abs(), nw.col("denominator") * scale)
+
+
+def share(scale: float) -> nw.Expr:
+    """From -1 to 1, rising with a user's own ratio."""
+    both = VALUE.abs() + nw.col("denominator") * scale
+    return VALUE / nw.when(both > 0).then(both).otherwise(1.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Values:
     cohort: RemoteCohort

@@ -50,5 +50,8 @@ def test_the_analysis_outlives_the_database(visit, shop, tmp_path):
         shown += [visitor.link(), visitor.download("HTML file").decode(), visitor.download("JSON").decode()]
         visitor.go("Outliers")
         assert visitor.page.get_by_label("Distance (k)", exact=True).input_value() == "4"
+
+        visitor.page.reload()
+        visitor.sees("Choose it again, and your analysis comes back with it.")
         shown.append(server.log.read_text())
     assert not [text for text in shown if shop.secret in text]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from core import IQR, Metric, Recipe, Spec
+from core import IQR, Metric, Percentile, Recipe, Spec
 from tests.summarising.pairs import assert_agree, both, orders, people, sessions
 
 USERS = people()
@@ -97,6 +97,15 @@ def test_buyers_and_their_totals_of_visitors(unit):
         USERS.select(["user_id", "variant"]), "user_id", join_type="inner", use_threads=False
     )
     assert_agree(*both(Spec(visitors=(50_000, 50_100), unit=unit), buyers))
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.7])
+@pytest.mark.parametrize("recipe", [REMOVE, Recipe(Percentile(0, 99), "remove", scope="pooled")])
+def test_removal_from_a_ratio_of_two_continuous_columns(recipe, noise, random):
+    minutes = random.lognormal(2, 1, 100_000)
+    columns = {"minutes": minutes, "spend": minutes * random.lognormal(0, noise, len(minutes))}
+    table = pa.table({"variant": random.choice(["control", "test"], len(minutes)), **columns})
+    assert_agree(*both(Spec(metrics=[Metric("spend", denominator="minutes", recipe=recipe)]), table))
 
 
 def test_a_covariate_of_users_with_several_rows():
