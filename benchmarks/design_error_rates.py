@@ -80,6 +80,13 @@ def many_variants_aa(random):
     return any_winner(analyze(Experiment("value", groups), settings=settings_for(random)))
 
 
+def many_segments_aa(random, shape, sizes):
+    experiment = numbered(*(SHAPES[shape](random, size) for size in sizes))
+    codes, settings = random.integers(0, 8, sum(sizes)), replace(settings_for(random), resamples=500)
+    found = by_segment(experiment, "", "stuvwxyz", codes, suggest(experiment).recipe, settings)
+    return any(segment.findings[0].treated.p_adjusted <= 0.05 for segment in found.segments)
+
+
 def median_aa(random, shape):
     experiment = Experiment.of(SHAPES[shape](random, 1000), SHAPES[shape](random, 1000))
     return any_winner(analyze(experiment, settings=settings_for(random, quantile=0.5)))
@@ -126,13 +133,19 @@ def ratios(tables):
 
 
 def shortcuts(tables):
-    """Where counts and sums are drawn from normals, or permutations stop early."""
+    """Where counts and sums are drawn from normals, or permutations stop early or are worked out."""
     tables.head("A/A with the defaults, many users or comparisons", "Design", "Trimtab")
     cells = {
         "Lognormal σ=2, 10,000/10,000": (large_aa, "lognormal σ=2", (10_000, 10_000)),
         "95% zeros, 27,000/3,000": (large_aa, "95% zeros", (27_000, 3000)),
         "CUPED, lognormal, 3,600/400": (cuped_aa, (3600, 400)),
         "Any of eight variants, lognormal σ=1, 60 a group": (many_variants_aa,),
+        "Any p-value of eight segments, lognormal σ=2, 2,400/2,400": (
+            many_segments_aa,
+            "lognormal σ=2",
+            (2400, 2400),
+        ),
+        "The same, 95% zeros, 36,000/4,000": (many_segments_aa, "95% zeros", (36_000, 4000)),
     }
     for name, trial in cells.items():
         ours = tables.average(*trial)
