@@ -25,19 +25,19 @@ CASES = {
 }
 
 
-def write_pair(folder, *, dated=False, text_ids=False):
+def write_pair(folder, *, dated=False, text_ids=False, rows=ROWS, seed=0):
     """Each event belongs to a random user, so that about two thirds of the users have one."""
-    random = np.random.default_rng(0)
-    ids = pa.array(random.permutation(ROWS) + 10**7)
+    random = np.random.default_rng(seed)
+    ids = pa.array(random.permutation(rows) + 10**7)
     if text_ids:
         ids = pc.binary_join_element_wise("user", ids.cast(pa.string()), "-")
-    buyers = random.integers(0, ROWS, ROWS)
-    users = {"user_id": ids, "group": pa.array(["control", "test"]).take(random.integers(0, 2, ROWS))}
-    events = {"user_id": ids.take(buyers), "revenue": np.round(random.lognormal(3, 1.2, ROWS), 2)}
+    buyers = random.integers(0, rows, rows)
+    users = {"user_id": ids, "group": pa.array(["control", "test"]).take(random.integers(0, 2, rows))}
+    events = {"user_id": ids.take(buyers), "revenue": np.round(random.lognormal(3, 1.2, rows), 2)}
     if dated:
-        users["joined"] = np.datetime64("2026-03-02") + random.integers(0, 14, ROWS).astype("m8[D]")
-        events["date"] = users["joined"][buyers] + random.integers(-1, 14, ROWS).astype("m8[D]")
-    paths = folder / "users.csv", folder / "events.csv"
+        users["joined"] = np.datetime64("2026-03-02") + random.integers(0, 14, rows).astype("m8[D]")
+        events["date"] = users["joined"][buyers] + random.integers(-1, 14, rows).astype("m8[D]")
+    paths = folder / f"users{seed}.csv", folder / f"events{seed}.csv"
     for path, columns in zip(paths, (users, events), strict=True):
         pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))
     return paths

@@ -1,11 +1,8 @@
-"""The server's memory and its answers under load, on loopback. Needs Linux.
+"""The server's memory and its answers under load, on loopback. Needs Linux."""
 
-Files given as arguments are tried in place of everything else.
-"""
-
+import argparse
 import gzip
 import json
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +14,7 @@ import pyarrow.parquet as pq
 
 from tests.browser.harness import Visitor, chromium, serve
 
+from .joining import write_pair
 from .timing import write_csv
 
 BUDGET = "690"  # megabytes: the least that Community Cloud gives
@@ -49,10 +47,13 @@ def head(title):
     print(f"\n### {title}\n\n| Step | Time | Memory | Peak so far |\n|---|---|---|---|")
 
 
-def check_result(visitor, path):
+def check_result(visitor, path, events=None):
     visitor.click("button", "Share")
     means = [group["mean"] for group in json.loads(visitor.download("JSON"))["groups"]]
-    np.testing.assert_allclose(means, pd.read_csv(path).groupby("group").revenue.mean())
+    rows = pd.read_csv(path)
+    if events:
+        rows["revenue"] = rows.user_id.map(pd.read_csv(events).groupby("user_id").revenue.sum()).fillna(0)
+    np.testing.assert_allclose(means, rows.groupby("group").revenue.mean())
 
 
 def every_page(browser, path):
@@ -93,28 +94,30 @@ def every_page(browser, path):
 
 
 def many_visitors(browser, folder):
-    head("Ten visitors at once, then fifty uploads, with 100,000 rows a file")
-    paths = [write_csv(folder / f"visitor{index}.csv", 100_000, seed=index) for index in range(10)]
+    head("Ten visitors at once, then fifty uploads, each with 100,000 users and 100,000 events")
+    pairs = [write_pair(folder, rows=100_000, seed=seed) for seed in range(10)]
     with serve(TRIMTAB_MEMORY_MB=BUDGET) as server:
-        visitors = [Visitor(browser, server.url) for _ in paths]
+        visitors = [Visitor(browser, server.url) for _ in pairs]
         for page in ("Result", "Data"):
             visitors[0].go(page)
         report(server, "Ten sessions open")
 
         started = time.perf_counter()
-        for visitor, path in zip(visitors, paths, strict=True):
-            visitor.drop(path)
-        for visitor, path in zip(visitors, paths, strict=True):
-            visitor.wait_for_file(path)
+        for visitor, pair in zip(visitors, pairs, strict=True):
+            visitor.drop(*pair)
+        for visitor, pair in zip(visitors, pairs, strict=True):
+            visitor.wait_for_file(pair[0])
+        report(server, "All ten pairs are read", started)
         for visitor in visitors:
             visitor.page.get_by_role("button", name="See the result").dispatch_event("click")
-        for visitor, path in zip(visitors, paths, strict=True):
-            check_result(visitor, path)
+        for visitor, pair in zip(visitors, pairs, strict=True):
+            check_result(visitor, *pair)
         report(server, "All ten have their own right answer", started)
 
         for upload in range(50):
             visitors[0].go("Data")
-            visitors[0].upload(paths[(upload + 1) % 10])
+            visitors[0].drop(*pairs[(upload + 1) % 10])
+            visitors[0].wait_for_file(pairs[(upload + 1) % 10][0])
             visitors[0].go("Result")
             if upload + 1 in (10, 50):
                 report(server, f"After {upload + 1} uploads in a row")
@@ -181,16 +184,22 @@ def write_expanding(folder):
     return [ragged, packed, wide, tall]
 
 
-def main(browser, folder):
-    if given := [Path(name) for name in sys.argv[1:]]:
-        large_files(browser, folder, given)
-        return
+def pages(browser, folder):
     every_page(browser, write_csv(folder / "4 million rows, 3 columns.csv", 3_950_000))
     every_page(browser, write_csv(folder / "2.5 million rows, 6 columns.csv", 2_460_000, "cents", wide=True))
-    large_files(browser, folder, write_expanding(folder))
-    many_visitors(browser, folder)
 
 
 if __name__ == "__main__":
-    with chromium() as started_browser, tempfile.TemporaryDirectory() as scratch:
-        main(started_browser, Path(scratch))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=("pages", "files", "visitors"))
+    parser.add_argument("--files", nargs="+", type=Path, help="in place of the files that expand")
+    given = parser.parse_args()
+    with chromium() as browser, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        parts = {
+            "pages": lambda: pages(browser, folder),
+            "files": lambda: large_files(browser, folder, given.files or write_expanding(folder)),
+            "visitors": lambda: many_visitors(browser, folder),
+        }
+        for name in given.only or parts:
+            parts[name]()

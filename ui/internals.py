@@ -3,6 +3,7 @@
 The browser tests exercise each part, and `requirements.txt` allows only the version that passed them.
 """
 
+import asyncio
 import ctypes
 import gc
 import io
@@ -11,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -66,7 +68,8 @@ async def _parse_within_budget(parser: MultiPartParser) -> FormData:
     """A file that does not fit is passed over as it arrives. `take` refuses the marker left for it."""
     size = int(parser.headers.get("content-length", 0))
     try:
-        with memory.reserved(2 * size):  # Streamlit copies it once
+        with ExitStack() as claim:  # Streamlit copies the file once. The server must not wait for the room.
+            await asyncio.to_thread(claim.enter_context, memory.reserved(2 * size))
             return await _parse(parser)
     except InputError:
         async for _ in parser.stream:

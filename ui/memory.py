@@ -20,7 +20,8 @@ COMMUNITY_CLOUD = 690 * MEGABYTE  # all that it promises, although its container
 LARGEST_SMALL_HOST = 4000 * MEGABYTE
 IDLE_SERVER = 250 * MEGABYTE  # with every page's libraries imported
 METRIC_BYTES_PER_ROW = 32  # its values, their rows, and both sorted copies
-DOWNLOAD_BYTES_PER_ROW = 30  # flags, treated values and their places, beside the file itself
+DOWNLOAD_BYTES_PER_ROW = 18  # flags, treated values and their places, beside the file itself
+BUDGET_PER_TURN = 300 * MEGABYTE
 LEFT_FOR_OTHERS = 40 * MEGABYTE
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -33,7 +34,7 @@ FULL = f"This server has too little memory free for that. {SMALLER} {ADVICE}"
 _sources: WeakKeyDictionary[Source, int] = WeakKeyDictionary()  # with what its further metrics take
 _reserved: list[int] = []
 _counting = threading.RLock()
-_reading = threading.Lock()
+_reading = threading.Lock()  # an upload has all the room while it is read, so other claims wait for it
 
 
 @cache
@@ -60,6 +61,12 @@ def _container_limits() -> Iterator[int]:
                     yield int(limit)
 
 
+@cache
+def turns() -> threading.Semaphore:
+    """Resamples take some 50 MB whatever the data's size, so only a few visitors' are drawn at a time."""
+    return threading.Semaphore(max(budget() // BUDGET_PER_TURN, 2))
+
+
 def largest_upload() -> int:
     """In megabytes. A file is in memory twice while it arrives, and then beside its columns."""
     return max((budget() - IDLE_SERVER) // 3 // MEGABYTE, 1)
@@ -83,7 +90,7 @@ def room(held: int = 0) -> int:
 
 @contextmanager
 def reserved(size: int, available: Callable[[], int] = room, refusal: str = FULL) -> Iterator[None]:
-    with _counting:
+    with _reading, _counting:
         if size > available():
             raise InputError(refusal)
         _reserved.append(size)
@@ -98,6 +105,7 @@ def for_download(loaded: Dataset, is_zipped: bool) -> AbstractContextManager[Non
     """Nothing is analysed meanwhile, so the download may use what was promised for that."""
     sources = [each for each in (loaded.source, loaded.events) if isinstance(each, Source)]
     held = sum(source.nbytes for source in sources)
+    loaded.make_room()
     return reserved(
         (held if is_zipped else 3 * held) + DOWNLOAD_BYTES_PER_ROW * loaded.size,
         lambda: _free(promised=sum(source.cost for source in sources) - held),
@@ -109,9 +117,9 @@ def for_download(loaded: Dataset, is_zipped: bool) -> AbstractContextManager[Non
 def admit(loaded: Dataset) -> None:
     """A source's cost covers one metric. Charge for the others, or refuse them."""
     extra = (len(loaded.spec.metrics) - 1) * loaded.size * METRIC_BYTES_PER_ROW
-    with _counting:
-        if loaded.source not in _sources:  # an example, or typed counts
-            return
+    if _sources.get(loaded.source, extra) == extra:  # nothing new, an example, or typed counts
+        return
+    with _reading, _counting:
         if extra - _sources[loaded.source] > room():
             raise InputError(f"This server has too little memory free for so many metrics. {ADVICE}")
         _sources[loaded.source] = extra

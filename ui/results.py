@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -11,7 +13,7 @@ from core.importing import release_memory
 from core.report.assembler import Assembler
 from core.report.model import Report
 
-from . import internals, state
+from . import internals, memory, state
 
 Result = TypeVar("Result")
 
@@ -26,8 +28,16 @@ class _Job:
     def __init__(self, work: Callable[[Assembler], Any]) -> None:
         self.done, self.is_wanted = 0.0, True
         worker = ThreadPoolExecutor(1)
-        self.future: Future[Any] = worker.submit(work, Assembler(state.dataset(), state.cache(), self._note))
+        assembler = Assembler(state.dataset(), state.cache(), self._note)
+        # A database may keep its visitor waiting for minutes, which must not hold up the others.
+        turn = nullcontext() if state.dataset().is_remote else memory.turns()
+        self.future: Future[Any] = worker.submit(self._in_turn, turn, partial(work, assembler))
         worker.shutdown(wait=False)
+
+    def _in_turn(self, turn: AbstractContextManager[object], work: Callable[[], Result]) -> Result:
+        with turn:
+            self._note(0.0)
+            return work()
 
     def _note(self, done: float) -> None:
         if not self.is_wanted:

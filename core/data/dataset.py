@@ -100,6 +100,13 @@ class Dataset(Candidates):
             release_memory()
         return self._prepared[key]
 
+    def make_room(self) -> None:
+        """Let go of what is kept only to prepare the next metric sooner."""
+        self.cohort.last_totals.clear()
+        for rows in filter(None, (self.cohort.main, self.cohort.events)):
+            rows.stack.forget_numbers()
+        release_memory()
+
     def _settled(self, metric: Metric | None) -> Metric:
         return (
             self.spec.metrics[0]

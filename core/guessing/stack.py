@@ -124,6 +124,9 @@ class Stack:
             self._numbers = dict([*self._numbers.items(), (name, found)][-KEPT_NUMBERS:])
         return found
 
+    def forget_numbers(self) -> None:
+        self._numbers = {}
+
     def moments(self, name: str) -> Moments:
         def read(table: Table, own: str) -> Moments:
             return table.moments(own).to_numpy(zero_copy_only=False)

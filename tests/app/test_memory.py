@@ -1,11 +1,12 @@
 import gc
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 import pytest
 
 from core import InputError
 from core.data import load
-from core.importing import Upload
+from core.importing import Upload, read_table
 from core.metrics import Metric
 from core.spec import Spec
 from ui import memory
@@ -70,6 +71,25 @@ def test_further_metrics_count_too(monkeypatch):
     assert memory.room() < before
     with pytest.raises(InputError, match="so many metrics"):
         memory.admit(many)
+
+
+def test_a_claim_waits_for_another_visitors_upload_and_is_not_refused(monkeypatch):
+    monkeypatch.setenv("TRIMTAB_MEMORY_MB", "690")
+    claims = []
+
+    def claim():
+        with memory.reserved(100 * MB):
+            return "granted"
+
+    def slow_reading(uploads, memory):
+        claims.append(pool.submit(claim))
+        wait(claims, 0.2)
+        return read_table(uploads, memory=memory)
+
+    monkeypatch.setattr(memory, "read_table", slow_reading)
+    with ThreadPoolExecutor(1) as pool:
+        memory.read([Upload("small.csv", b"group,value\nA,1\nB,2\n")])
+    assert claims[0].result() == "granted"
 
 
 def test_a_download_that_does_not_fit_is_refused(monkeypatch):
