@@ -1,5 +1,6 @@
 """The flagged rows of the metric that is being explored, and the visitor's rows as a download."""
 
+import re
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -58,8 +59,7 @@ def show() -> None:
         rows,
         hide_index=True,
         lazy=False,
-        column_config={name: None for name in added if name in ("is_outlier", "left_out")}
-        | {name: f"{name.removesuffix('_treated')} counts as" for name in added if name.endswith("_treated")},
+        column_config={name: _heading(name) for name in added},
         placeholder="",
         alt="The flagged rows, with all their columns",
     )
@@ -73,6 +73,13 @@ def show() -> None:
                 help="For bots and staff. Leaving out real customers for what they did can bias the result.",
                 **controls.action("without-users", partial(_add, users)),
             )
+
+
+def _heading(added: str) -> str | None:
+    """For a column that a download adds. None hides it."""
+    if added in ("is_outlier", "left_out"):
+        return None
+    return re.sub("_treated$", " counts as", added.removesuffix("_user_total"))
 
 
 def _treated() -> TreatedValues:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..filters import Filter
 from ..guessing.columns import FEW_COLUMNS
 from ..preparing.cohort import Cohort
@@ -15,7 +15,7 @@ from .slices import entries, lined_up
 
 MOST_USERS = 1000  # to be named in a filter
 MOST_TRAITS = 3
-LEAST_SHARE = 0.5  # of the flagged values
+LEAST_SHARE = 0.5  # of the flagged values, or of their distance from the median
 LEAST_EXCESS = 4  # times as common among the flagged values as among the others
 CHANCE = 0.001
 
@@ -33,13 +33,24 @@ def _rows(prepared: Prepared, treated: TreatedValues, size: int, is_flagged: boo
     return rows[rows < size]
 
 
+def _distances(prepared: Prepared, treated: TreatedValues, size: int) -> Floats:
+    """How far each flagged row lies from its group's median."""
+    pairs = zip(prepared.experiment.groups, treated, strict=True)
+    return np.concatenate(
+        [
+            np.abs(group.judged[own[0] & (np.asarray(group.rows) < size)] - group.sample.median())
+            for group, own in pairs
+        ]
+    )
+
+
 def traits(cohort: Cohort, prepared: Prepared, treated: TreatedValues) -> tuple[Trait, ...]:
-    """The labels that most flagged values have, and few others."""
+    """The labels that most flagged values have, or the farthest ones, and few others."""
     from scipy.special import bdtrc
 
     table = entries(cohort, prepared).stack
     flagged, others = (_rows(prepared, treated, table.size, own) for own in (True, False))
-    found = []
+    found, distances = [], _distances(prepared, treated, table.size)
     for column in cohort.shape.tables.columns[:FEW_COLUMNS] if len(flagged) and len(others) else ():
         is_outcome = column.is_measure and not column.is_binary
         if column.name in (*cohort.shape.taken, prepared.column) or is_outcome or column.labels is None:
@@ -50,7 +61,9 @@ def traits(cohort: Cohort, prepared: Prepared, treated: TreatedValues) -> tuple[
         among_flagged, among_others = (
             np.bincount(codes[own] + 1, minlength=len(names) + 1)[1:] for own in (flagged, known)
         )
-        for code in np.flatnonzero(among_flagged >= LEAST_SHARE * len(flagged)):
+        reach = np.bincount(codes[flagged] + 1, distances, len(names) + 1)[1:]
+        is_main = (among_flagged >= LEAST_SHARE * len(flagged)) | (reach > LEAST_SHARE * distances.sum())
+        for code in np.flatnonzero(is_main):
             share, usual = among_flagged[code] / len(flagged), among_others[code] / max(len(known), 1)
             overall = (among_flagged[code] + among_others[code]) / (len(flagged) + len(known))
             if (

@@ -90,6 +90,15 @@ def test_a_download_joins_its_slices_and_can_be_zipped(monkeypatch):
         assert archive.read("t.csv") == whole
 
 
+def test_what_the_farthest_rows_share_is_offered_though_most_flagged_rows_lack_it():
+    frame = users(100, 100, is_internal=np.arange(200) % 40 == 0, country=["de", "us"] * 100)
+    frame.loc[np.arange(200) % 19 == 1, "minutes"] = 120
+    frame.loc[frame.is_internal, "minutes"] = 9000
+    dataset = read(frame, metric="minutes")
+    (trait,) = dataset.common_to_flagged(None, above(dataset))
+    assert (trait.filter.column, trait.flagged_share) == ("is_internal", 5 / 16)
+
+
 def test_the_flagged_rows_lead_to_filters():
     frame = users(100, 100, is_internal=np.arange(200) % 40 == 0, country=["de", "us"] * 100)
     frame.loc[frame.is_internal, "minutes"] = 900
