@@ -116,17 +116,22 @@ def analyze_recipes(
     progress: Progress | None = None,
     *,
     family: int = 1,
+    beside: Sequence[Recipe] = (),
 ) -> list[Analysis]:
-    """One analysis for each recipe, from shared draws.
+    """One analysis for each recipe, from shared draws, and then for each one `beside` that flags a value.
 
     `family` is the number of experiments that will be judged together, which calls for finer p-values.
     """
     settings, report = settings or Settings(), progress or (lambda _: None)
     health.check_comparable(experiment, settings)
     covariates = prepare_covariates(experiment) if settings.quantile is None else None
-    resampler = Resampler(experiment, settings, covariates, recipes)
+    resampler = Resampler(experiment, settings, covariates, [*recipes, *beside])
+    fitted = (
+        Estimate.of(experiment, each, settings, covariates)
+        for each in dict.fromkeys([RAW, *recipes, *beside])
+    )
     estimates = [
-        Estimate.of(experiment, each, settings, covariates) for each in dict.fromkeys([RAW, *recipes])
+        each for each in fitted if each.recipe in (RAW, *recipes) or any(fit.flagged for fit in each.fits)
     ]
     plain = {estimate: replace(estimate, cuped=None) for estimate in estimates if covariates}
     has_tail = settings.quantile is None and any(fit.flagged for each in estimates for fit in each.fits)
@@ -180,4 +185,4 @@ def analyze_recipes(
         analyses[estimate.recipe] = Analysis(
             experiment, settings, estimates[0], estimate, decided, imbalances
         )
-    return [analyses[recipe] for recipe in recipes]
+    return [analyses[recipe] for recipe in (*recipes, *beside) if recipe in analyses]

@@ -46,8 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         own.set_defaults(run=command.run)
         command.add_to(own)
     options = parser.parse_args(words)
-    if is_own_process:
-        process.before_reading(needs_pandas=options.table is not None)
+    if is_own_process and options.table is None:  # Ibis does hand Arrow its Series
+        process.spare_arrow_pandas()
     try:
         output = options.run(options)
     except InputError as error:

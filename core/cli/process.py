@@ -1,10 +1,10 @@
-"""Settings for a process that is the command's own. Together they halve the time of a small report."""
+"""Settings for a process that is the command's own."""
 
 import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
@@ -19,18 +19,15 @@ def importing() -> Iterator[None]:
     """Modules live as long as the process, so the garbage collector need never look at them."""
     os.environ.update(ONE_THREAD_IN_BLAS | dict(os.environ))
     sys.setswitchinterval(SWITCH_SECONDS)
-    threading.Thread(target=lambda: import_module("chardet").detect(b"a")).start()  # it unpacks its models
+    in_background(lambda: import_module("chardet").detect(b"a"))  # its first call unpacks its models
     gc.disable()
     yield
     gc.freeze()
     gc.enable()
 
 
-def before_reading(needs_pandas: bool) -> None:
-    if not needs_pandas:
-        _spare_arrow_pandas()
-    # The intervals will need it, and Arrow lets go of the interpreter while it reads.
-    threading.Thread(target=import_module, args=["scipy.special"]).start()
+def in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work).start()
 
 
 class _NoPandas:
@@ -40,7 +37,7 @@ class _NoPandas:
             raise ModuleNotFoundError(name)
 
 
-def _spare_arrow_pandas() -> None:
+def spare_arrow_pandas() -> None:
     """Arrow works without pandas. It looks for it once, only to ask whether a value is a Series."""
     import pyarrow as pa
 

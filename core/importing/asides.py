@@ -100,7 +100,7 @@ def _closing_run(
     summaries: dict[int, bool],
 ) -> dict[int, LineKind]:
     """The summaries and notes below the last row of data."""
-    filled = np.flatnonzero(np.asarray(grid.reach)[start:])[-CLOSING_ROWS - 1 :] + start
+    filled = np.flatnonzero(np.asarray(grid.reach)[start:] > 0)[-CLOSING_ROWS - 1 :] + start
     rows = zip(filled[1:].tolist(), np.diff(filled) > 1, grid.rows(filled[1:]), strict=True)
     run: dict[int, LineKind] = {}
     for index, is_apart, row in reversed(list(rows)):

@@ -69,8 +69,7 @@ def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     """Run a test that no cell with a leading digit can pass, so that figures cost next to nothing."""
     found = []
     for text in slices(spellings(cells)):
-        ends = pc.min_max(text).as_py()
-        are_figures = len(text) and ends["min"] >= "0" and ends["max"] < ":"
+        are_figures = not pc.less(text, "0").true_count and not pc.greater_equal(text, ":").true_count
         found.append(np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text))))
     passes = np.concatenate(found)
     return np.asarray(spread(cells, passes)) if passes.any() else np.zeros(len(cells), bool)

@@ -96,7 +96,7 @@ def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
     if cells.is_coded(text) or not text[len(text) // 2].as_py().isdecimal():
         return None
     lengths = np.asarray(pc.binary_length(text))
-    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
+    is_padded = np.asarray(pc.less(text, "1")) & (lengths > 1)
     is_integer = np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
     others = np.flatnonzero(~is_integer)
     if len(others) > MOST_WORDS:

@@ -52,7 +52,8 @@ class UnitDraws:
         self.random = random
         users = sum(group.cluster_count for group in groups)
         self.buckets = min(users, MOST_BUCKETS)
-        bucket_of_user = np.split(random.permutation(users) % self.buckets, [groups[0].cluster_count])
+        in_turn = np.resize(np.arange(self.buckets, dtype=np.int16), users)
+        bucket_of_user = np.split(random.permutation(in_turn), [groups[0].cluster_count])
         tables = [
             self._tabulate(group, buckets[user_codes(group)], covariate)
             for group, buckets, covariate in zip(groups, bucket_of_user, covariates, strict=False)

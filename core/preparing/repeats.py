@@ -92,7 +92,8 @@ def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
 
 def _may_repeat(owners: Ints, values: Floats) -> Flags:
     """Equal rows have equal sums, and sorting numbers is far quicker than comparing cells."""
-    sums = owners * np.pi + np.nan_to_num(values)
+    sums = owners * np.pi
+    np.add(sums, values, out=sums, where=~np.isnan(values))
     ordered = np.sort(sums)
     repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
     return np.asarray(pc.is_in(sums, repeated))

@@ -58,7 +58,9 @@ def analyze_with_methods(
     """One analysis and the sensible recipes beside it, from shared draws unless those are very many."""
     others = sensible_recipes(experiment)
     if settings.resamples <= MOST_RESAMPLES:
-        own, *analyses = analyze_recipes(experiment, [recipe, *others], settings, progress, family=family)
+        own, *analyses = analyze_recipes(
+            experiment, [recipe], settings, progress, family=family, beside=others
+        )
         return own, tuple(map(Method.of, analyses))
     raw, own = analyze_recipes(experiment, [others[0], recipe], settings, progress, family=family)
     return own, (Method.of(raw), *try_methods(experiment, others[1:], settings, family=family))
