@@ -104,7 +104,7 @@ def without_unused(cells: pa.Array) -> pa.Array:
     used = np.zeros(len(cells.dictionary), bool)
     for start in range(0, len(codes), SLICE):
         used[codes[start : start + SLICE].astype(np.intp)] = True
-    if used.all() or not len(codes):
+    if used.all():
         return cells
     return coded(np.maximum(np.cumsum(used) - 1, 0), cells.dictionary.filter(used)).take(cells.indices)
 

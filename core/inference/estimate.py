@@ -78,13 +78,9 @@ class Estimate:
     def scores(self, group: int, covariates: Sequence[Floats] | None) -> Sample | None:
         """Values whose mean is the group's figure, and which would be the same in any other group."""
         fit, recipe = self.fits[group], self.recipe
-        is_fixed = recipe.keeps_all or (
-            recipe.treatment == "cap" and (recipe.is_pooled or not recipe.rule.fitted)
-        )
-        has_more = any(
-            own is not None for own in (fit.group.units, fit.group.denominators, fit.boundary.singles)
-        )
-        if not is_fixed or has_more:
+        has_one_cap = recipe.treatment == "cap" and (recipe.is_pooled or not recipe.rule.fitted)
+        beside = fit.group.units, fit.group.denominators, fit.boundary.singles
+        if not (recipe.keeps_all or has_one_cap) or any(own is not None for own in beside):
             return None
         if self.cuped and covariates:
             return Sample.of(treated_rows(fit) - self.cuped.of(covariates[group]), fit.group.counts)

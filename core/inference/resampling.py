@@ -130,11 +130,8 @@ class Resampler:
             return None
         control, test = (self.experiment.groups[member].sample for member in (0, arm))
         is_two_valued = len({*control.distinct(limit=2), *test.distinct(limit=2)}) == 2
-        if (
-            is_two_valued
-            and self._are_values_independent
-            and not any(estimate.fits[own].flagged for own in (0, arm))
-        ):
+        is_treated = any(estimate.fits[member].flagged for member in (0, arm))
+        if is_two_valued and self._are_values_independent and not is_treated:
             return exact_p_value(control, test)
         if family < LARGE_FAMILY or len(control.values) + len(test.values) > MOST_VALUES:
             return None

@@ -137,11 +137,12 @@ class Summariser:
         scale = self._ratio_scale(figures["value"], figures["denominator"])
         frame = frame.with_columns(weight=weight(scale), share=share(scale))
         scales = {
-            "weight": Scale(WEIGHT_STEPS * self.fineness / (10 if "covariate" in figures else 1)),
+            "weight": Scale(WEIGHT_STEPS * self.fineness),
             "share": Scale.around(self._bins("share", frame).roughly(), SHARE_STEPS),
         }
-        if "covariate" in figures:
-            scales["covariate"] = Scale.around(figures["covariate"].roughly(), SHARE_STEPS)
+        if "covariate" in figures:  # a third key, which the weight makes room for
+            scales["weight"] = Scale(PAIRED_STEPS * self.fineness)
+            scales["covariate"] = Scale.around(figures["covariate"].roughly(), PAIRED_STEPS / 3)
         return binned(self._stack, frame, self._keys, scales, highs, ["value", "denominator"]), scale
 
     def _ratio_scale(self, numerators: Rounded, denominators: Rounded) -> float:
