@@ -90,6 +90,7 @@ def one_change(folder):
     def redraw(metrics):
         table = users(100_000, metrics=metrics)
         first = Assembler(load(from_frame(table), Spec(metrics=table.column_names[2:])))
+        first.report()
         thresholds = iter(np.arange(1.5, 3, 0.1))
 
         def change():

@@ -42,18 +42,19 @@ def opposing_end(
     """
     pair = estimate.fits[0], estimate.fits[arm]
     ends = [end for end in ENDS if sum(_beyond(fit, end).size for fit in pair) > TYPOS]
-    draws = np.array([treated[0], treated[arm], wide[0], wide[arm]])
-    draws = draws[:, ~np.isnan(draws).any(axis=0)]
+    treated, wide = treated[: arm + 1 : arm], wide[: arm + 1 : arm]  # views, as there may be a million draws
+    if not (is_defined := ~(np.isnan(treated) | np.isnan(wide)).any(axis=0)).all():
+        treated, wide = treated[:, is_defined], wide[:, is_defined]
     effect = estimate.difference(arm)
-    if not (ends and effect and draws.size):
+    if not (ends and effect and treated.size):
         return None
 
     # A lift that reaches the tail too grows with the level, once the tail is let in.
-    growth, level = 1.0, draws[:2].mean()
+    growth, level = 1.0, treated.mean()
     if level > 0 and experiment.pooled.quantile(0.1) >= 0:
-        growth = float(np.clip(draws[2:].mean() / level, 1, MOST_GROWTH))
+        growth = float(np.clip(wide.mean() / level, 1, MOST_GROWTH))
     sign = np.sign(effect)
-    bulk, whole = sign * (draws[1] - draws[0]), sign * (draws[3] - draws[2])
+    bulk, whole = sign * (treated[1] - treated[0]), sign * (wide[1] - wide[0])
     from_tail = (whole - bulk).mean()
     is_undone = from_tail < 0 and abs(effect) + from_tail < MOST_LEFT * growth * abs(effect)
     if not is_undone or np.mean(whole >= growth * bulk) > (WATCHED_LEVEL if is_watched else LEVEL):
