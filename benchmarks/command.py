@@ -81,7 +81,6 @@ def refusals(folder):
     with gzip.open(folder / "2 GB when unpacked.csv.gz", "wb", compresslevel=1) as file:
         for _ in range(200):
             file.write(b"a,1\n" * 2_500_000)
-    (folder / "30 million rows.csv").write_bytes(b"group,value\n" + b"a,1\nb,2\n" * 15_000_000)
     (folder / "50,000 columns.csv").write_text(
         "\n".join(",".join(f"{prefix}{n}" for n in range(50_000)) for prefix in ("c", "", ""))
     )

@@ -133,14 +133,15 @@ def named(labels: Sequence[str] | dict[str, int], choice: object, purpose: str) 
 
 def _without_strays(sizes: dict[str, int], design: Design) -> list[str]:
     """Leave out the labels of users who were in no group, provided that two real groups remain."""
+    has_large_groups = sorted(sizes.values())[-2:][0] >= FEWEST_ROWS
 
     def is_doubtful(label: str) -> bool:
         is_placeholder = label_key(label) in NO_GROUP or (label[0] == "$" and label[1:].isalpha())
-        is_stray = sizes[label] == 1 and sorted(sizes.values())[-2:][0] >= FEWEST_ROWS
+        is_stray = sizes[label] == 1 and has_large_groups
         return is_placeholder or (is_stray and not words.control_score(label))
 
     real = [label for label in sizes if not is_doubtful(label)]
-    if len(real) < 2:
+    if not 2 <= len(real) <= MOST_GROUPS:
         return list(sizes)
     real += [own for own in sizes if own not in real and label_key(own) == label_key(design.control or "")]
     if any(words.control_score(label) == 2 for label in real):
