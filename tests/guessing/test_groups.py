@@ -214,3 +214,8 @@ def test_files_that_number_their_own_rows_keep_them_all(header):
     dataset = read(*files)
     assert (sizes(dataset), checks(dataset)["split"]) == ([100, 400], "not_checked")
     assert ("numbers its own rows" in told(dataset)) == (header == "user_id")
+
+
+def test_an_id_given_as_the_group_is_refused():
+    with pytest.raises(InputError, match="limit on groups"):
+        read(labelled(*(f"g{number}" for number in range(30_000))), group="group")
