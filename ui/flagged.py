@@ -59,7 +59,7 @@ def show() -> None:
         rows,
         hide_index=True,
         lazy=False,
-        column_config={name: _heading(name) for name in added},
+        column_config={name: _heading(name, rows.column_names) for name in added},
         placeholder="",
         alt="The flagged rows, with all their columns",
     )
@@ -75,11 +75,14 @@ def show() -> None:
             )
 
 
-def _heading(added: str) -> str | None:
+def _heading(added: str, shown: list[str]) -> str | None:
     """For a column that a download adds. None hides it."""
     if added in ("is_outlier", "left_out"):
         return None
-    return re.sub("_treated$", " counts as", added.removesuffix("_user_total"))
+    if added.endswith("_user_total"):
+        name = added.removesuffix("_user_total")
+        return f"{name} per user" if name in shown else name
+    return re.sub("_treated$", " counts as", added)
 
 
 def _treated() -> TreatedValues:

@@ -36,9 +36,8 @@ class Embedded(DuckDB):
             }
         )
         self.database.execute("SET enable_progress_bar = false")  # it would print into the output
-        self.database.execute(
-            "SET parquet_metadata_cache = true"
-        )  # or each step of a query reads the footers
+        # Without it, each step of a query reads the files' footers again.
+        self.database.execute("SET parquet_metadata_cache = true")
         weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     def kept(self, native: Relation) -> Relation:
