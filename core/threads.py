@@ -11,5 +11,8 @@ THREADS = 2  # each holds its own working arrays, so more would cost memory
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    listed = list(items)
+    if len(listed) == 1:
+        return [work(listed[0])]
     with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, items))
+        return list(pool.map(work, listed))

@@ -61,14 +61,22 @@ def label_key(label: object) -> str:
     return re.sub(r"^(-?[0-9]+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", key(str(label)))
 
 
+def spread_out(cells: NDArray[Any]) -> NDArray[Any]:
+    """At most 10,000 of them, from end to end."""
+    return cells[:: len(cells) // 10_000 + 1]
+
+
 def has_times(moments: Moments) -> bool:
-    some = moments[:: len(moments) // 10_000 + 1]
+    some = spread_out(moments)
     return bool((some > some.astype("datetime64[D]")).any())
 
 
 def one_id_type(ids: Sequence[pa.Array]) -> list[pa.Array]:
     """So that 123 and "123" are the same id."""
-    return list(ids) if len({own.type for own in ids}) == 1 else [own.cast(pa.string()) for own in ids]
+    kinds = {own.type for own in ids}
+    if len(kinds) == 1:
+        return list(ids)
+    return [own.cast(pa.int64() if all(map(pa.types.is_integer, kinds)) else pa.string()) for own in ids]
 
 
 class Stack:

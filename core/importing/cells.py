@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags
+from ..threads import in_parallel
 
 SLICE = 2**17  # cells handled at a time, so that temporary arrays stay small
 SPACES = " \0\t\r\n\x1a\u00a0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff"
@@ -62,7 +63,7 @@ def converted(text: pa.Array, kind: pa.DataType) -> pa.Array:
     is_blank = pc.equal(text, "")
     filled = pc.if_else(is_blank, None, text) if is_blank.true_count else text
     filled[:100].cast(kind)  # to fail early, as a cast goes on past a failure
-    return filled.cast(kind)
+    return pa.concat_arrays(in_parallel(lambda part: part.cast(kind), slices(filled)))
 
 
 def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
@@ -100,10 +101,8 @@ def without_unused(cells: pa.Array) -> pa.Array:
     """Drop the spellings that no cell has, such as the header's, so that they are no evidence."""
     if not is_coded(cells):
         return cells
-    codes = np.asarray(cells.indices)
     used = np.zeros(len(cells.dictionary), bool)
-    for start in range(0, len(codes), SLICE):
-        used[codes[start : start + SLICE].astype(np.intp)] = True
+    used[np.asarray(cells.indices.unique())] = True
     if used.all():
         return cells
     return coded(np.maximum(np.cumsum(used) - 1, 0), cells.dictionary.filter(used)).take(cells.indices)

@@ -21,6 +21,7 @@ from .grid import Grid
 from .limits import MEGABYTE, Budget
 
 SAMPLE_LINES = 300
+QUOTED_HEADER = rb'(?:"\w[\w ]*+"[,;\t|]?)++[\r\n]'
 
 
 def read_text(text: bytes, is_tabbed: bool, decimal: DecimalMark | None, budget: Budget) -> Grid:
@@ -72,7 +73,7 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     width = Counter(reversed(sampled)).most_common(1)[0][0]
     tail = text[-4096:]
     end = len(text) - (0 if keeps_last_blanks else len(tail) - len(tail.rstrip(b"\r\n \x1a")))
-    line_ends = max(text.count(b"\n", 0, end), text.count(b"\r", 0, end) if b"\r" in text else 0)
+    line_ends = max(_count(text, end, mark) if mark in text else 0 for mark in b"\n\r")
     line_count = line_ends + (text[end - 1] not in b"\r\n")
     budget.check(2 * len(text) + 4 * line_count * width)
     budget.check_table(line_count, width, 0)
@@ -97,6 +98,12 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     return Grid.of_text(columns, lines, widths=widths, is_written=True, separator=separator)
 
 
+def _count(text: bytes, end: int, mark: int) -> int:
+    """In NumPy, which unlike `bytes.count` lets another file be read meanwhile."""
+    pieces = np.array_split(np.frombuffer(text, np.uint8, end), end // MEGABYTE + 1)
+    return sum(int(np.count_nonzero(piece == mark)) for piece in pieces)
+
+
 class _RaggedRows:
     """Collects the rows that Arrow refuses for their length, while they fit in `room` bytes."""
 
@@ -118,7 +125,10 @@ def _read_columns(
 ) -> tuple[list[pa.ChunkedArray], _RaggedRows]:
     types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(budget.left)
     reading = csv.ReadOptions(column_names=list(types), block_size=block)
-    parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text, ignore_empty_lines=False)
+    # Looking out for line breaks in cells is slow, and many programs quote nothing but the header.
+    header = re.match(QUOTED_HEADER, text)
+    may_break = text.find(b'"', header.end() if header else 0) >= 0
+    parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=may_break, ignore_empty_lines=False)
     read = partial(
         csv.read_csv, parse_options=parsing, convert_options=csv.ConvertOptions(column_types=types)
     )

@@ -34,6 +34,8 @@ def read_labels(column: pa.Array, untrusted: Ints) -> pa.DictionaryArray:
 
 
 def read_ids(column: pa.Array) -> pa.Array:
+    if column.type == pa.int32():
+        return column
     if not cells.is_text(column):
         with suppress(pa.ArrowException):  # fails on a fraction, and on a number that int64 cannot keep
             if pa.types.is_floating(column.type):
