@@ -4,6 +4,7 @@ Users go into random buckets, each with its counts per cell, and a batch is then
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..experiment import Group
+from ..threads import THREADS, in_parallel
 from .batch import RATIO_PARTS, Batch
 from .cells import Cells
 
@@ -55,7 +57,7 @@ class UnitDraws:
         in_turn = np.resize(np.arange(self.buckets, dtype=np.int16), users)
         bucket_of_user = np.split(random.permutation(in_turn), [groups[0].cluster_count])
         tables = [
-            self._tabulate(group, buckets[user_codes(group)], covariate)
+            self._tabulate(group, buckets.take(user_codes(group)), covariate)
             for group, buckets, covariate in zip(groups, bucket_of_user, covariates, strict=False)
         ]
         self._part_rows = 0 if groups[0].denominators is None else RATIO_PARTS * len(cells.sizes)
@@ -74,21 +76,25 @@ class UnitDraws:
 
     def _tabulate(self, group: Group, buckets: Ints, covariates: Floats) -> Floats:
         """A column for each bucket: its count, standardised sum and ratio parts by cell; covariate sums."""
-        slots = len(self.cells.sizes) * self.buckets
-        by_cell = np.zeros((2 if group.denominators is None else 2 + RATIO_PARTS, slots))
-        for start in range(0, len(group.values), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            cell, terms = cells_and_terms(self.cells, group, rows)
-            slot, counts = (
-                cell * self.buckets + buckets[rows],
-                None if group.counts is None else group.counts[rows],
-            )
-            by_cell[0] += np.bincount(slot, counts, slots)
-            for sums, term in zip(by_cell[1:], terms, strict=True):
-                sums += np.bincount(slot, term if counts is None else term * counts, slots)
+        starts = range(0, len(group.values), ROWS_AT_ONCE)
+        shares = [starts[thread::THREADS] for thread in range(min(THREADS, len(starts)))]
+        by_cell = np.sum(in_parallel(partial(self._by_cell, group, buckets), shares), axis=0)
         weighted = covariates if group.counts is None else covariates * group.counts
         overall = [np.bincount(buckets, covariate, self.buckets) for covariate in weighted]
         return np.concatenate([*by_cell, *overall], dtype=float).reshape(-1, self.buckets)
+
+    def _by_cell(self, group: Group, buckets: Ints, starts: range) -> Floats:
+        slots = len(self.cells.sizes) * self.buckets
+        by_cell = np.zeros((2 if group.denominators is None else 2 + RATIO_PARTS, slots))
+        for start in starts:
+            rows = slice(start, start + ROWS_AT_ONCE)
+            cell, terms = cells_and_terms(self.cells, group, rows)
+            slot = cell * self.buckets + buckets[rows]
+            counts = None if group.counts is None else group.counts[rows]
+            by_cell[0] += np.bincount(slot, counts, slots)
+            for sums, term in zip(by_cell[1:], terms, strict=True):
+                sums += np.bincount(slot, term if counts is None else term * counts, slots)
+        return by_cell
 
     def resample(self, how_many: int) -> Batch:
         return self._batch(self._totals(self._picks, how_many))
