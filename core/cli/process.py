@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from importlib import import_module, util
 
 # Work is shared out by metric and segment. A second pool of threads under that one only gets in its way.
 ONE_THREAD_IN_BLAS = {"OPENBLAS_NUM_THREADS": "1"}
@@ -28,6 +28,20 @@ def importing() -> Iterator[None]:
 
 def in_background(work: Callable[[], object]) -> None:
     threading.Thread(target=work).start()
+
+
+def import_scipy() -> None:
+    """SciPy asks NumPy for all that it has. Its Fortran and testing tools can wait until they are used."""
+    import numpy as np
+
+    for name in ("f2py", "testing"):
+        spec = None if f"numpy.{name}" in sys.modules else util.find_spec(f"numpy.{name}")
+        if spec and spec.loader:
+            spec.loader = util.LazyLoader(spec.loader)
+            module = sys.modules[spec.name] = util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(np, name, module)
+    import_module("scipy.special")
 
 
 class _NoPandas:
