@@ -7,7 +7,7 @@ z is far from the boundary, and `--only screen` shows that this changes nothing.
 
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ from core.inference.estimate import Estimate
 from core.inference.noise import Noise
 from core.inference.stopping import fixed
 from core.outliers.recipe import RAW
-from core.studies.running import course
+from core.studies.running import course, look_back
 
 from .design_error_rates import repeat_buyers
 from .simulation import SHAPES, WINS, main, settings_for
@@ -232,7 +232,8 @@ def chart(tables):
                 start = time.process_time()
                 analysis = analyze(experiment, None, Settings(running=True))
                 middle = time.process_time()
-                course(dataset.as_of(dataset.spec.metrics[0]), analysis, None, days)
+                past = look_back(partial(dataset.as_of, None), experiment, None, analysis.settings, days)
+                course(past, analysis, days)
                 timings.append((middle - start, time.process_time() - middle))
             once, daily = np.min(timings, axis=0)
             cells = (f"{rows:,}", f"{once:.2f} s", f"{daily:.2f} s", f"{daily / once:.1f}x")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from functools import cached_property
@@ -214,10 +214,12 @@ class Dataset(Candidates):
         """Every day from the first user's to the last event's."""
         return tuple(history.all_days(self.cohort).tolist())
 
-    def as_of(self, metric: Metric | None = None) -> Iterator[tuple[date, Experiment]]:
-        """The metric as it was known at the end of each day."""
-        days = np.array(self.days, "datetime64[D]")
-        return history.as_of(self.cohort, self._settled(metric), self.prepared_of(metric), days)
+    def as_of(
+        self, metric: Metric | None = None, days: Sequence[date] | None = None
+    ) -> Iterator[tuple[date, Experiment]]:
+        """The metric as it was known at the end of each day, or of some days that include the last."""
+        wanted = np.array(days or self.days, "datetime64[D]")
+        return history.as_of(self.cohort, self._settled(metric), self.prepared_of(metric), wanted)
 
     def export(
         self,

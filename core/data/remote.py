@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Any, NoReturn
@@ -98,7 +98,9 @@ class RemoteDataset(Dataset):
         is_dated = is_dated and self.cohort.members.joined is not None and not prepared.is_padded
         return is_dated and (history.is_final_at_once(prepared) or history.is_plain_sum(prepared))
 
-    def as_of(self, metric: Metric | None = None) -> Iterator[tuple[date, Experiment]]:
+    def as_of(
+        self, metric: Metric | None = None, days: Sequence[date] | None = None
+    ) -> Iterator[tuple[date, Experiment]]:
         if not self.tells_the_past(metric):
             return
         whole = self.experiment_of(metric)
@@ -111,7 +113,7 @@ class RemoteDataset(Dataset):
         else:
             daily = self._once(metric, history.running_totals, self.days)
         for day, groups in zip(self.days[:-1], daily, strict=False):
-            if all(len(group.values) for group in groups):
+            if day in (days or self.days) and all(len(group.values) for group in groups):
                 yield day, replace(whole, groups=groups)
         yield self.days[-1], whole
 

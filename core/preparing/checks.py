@@ -15,8 +15,8 @@ from ..formats import counted
 from ..guessing import words
 from ..guessing.stack import Moments
 from ..notices import Gravity, Notice
-from .cohort import Cohort, days_of
-from .history import joining_moments, span
+from .cohort import Cohort
+from .history import day_places, joining_moments, span
 from .rows import Reason
 from .splits import ALPHA, lopsided_design, p_independent, p_split, periods
 
@@ -55,6 +55,7 @@ def assess(
             f"The planned split has {counted(len(split), 'share')} for {len(cohort.names)} groups."
         )
     unit, amounts = shape.column("unit"), any(own.is_money for own in shape.tables.main.values())
+    days = span(joining_moments(cohort))
     notices: list[Notice] = []
     are_buyers = rows_are == "orders" and bool(unit or shape.tables.main.order_id) and not users.are_users
     split_status: Status = "not_checked"
@@ -63,7 +64,7 @@ def assess(
         if users.are_users or rows_are is None:
             split_status = _check_split(users, split, notices)
         if users.are_users or (rows_are is None and unit and not members.overlap):
-            steadiness = _check_steadiness(users, notices)
+            steadiness = _check_steadiness(users, days, notices)
         is_uneven = any(notice.code == "uneven_rows" for notice in notices)
         are_buyers |= is_uneven and amounts and unit is not None and words.is_user(unit.title)
         if are_buyers:
@@ -76,7 +77,6 @@ def assess(
         repeated: Status = "not_checked"
     else:
         repeated = "failed" if repeats.rows and not drops else "passed"
-    days = span(joining_moments(cohort))
     return Assignment(
         users=users.totals if users.are_users else None,
         checks=(
@@ -123,14 +123,13 @@ def _check_split(users: Headcount, split: Sequence[float] | None, notices: list[
     return "passed" if users.are_users else "not_checked"
 
 
-def _check_steadiness(users: Headcount, notices: list[Notice]) -> Status:
+def _check_steadiness(users: Headcount, days: Moments, notices: list[Notice]) -> Status:
     """A split that changes mixes the groups with the dates: Simpson's paradox."""
-    days, size = span(users.moments), len(users.totals)
+    size = len(users.totals)
     if users.moments is None or len(days) < 2:
         return "not_checked"
-    dated = ~np.isnat(users.moments)
-    cells = (days_of(users.moments[dated]) - days[0]).view(np.int64) * size + users.groups[dated]
-    by_day = np.bincount(cells, None if users.counts is None else users.counts[dated], len(days) * size)
+    cells = day_places(users.moments, days).astype(np.intp) * size + users.groups
+    by_day = np.bincount(cells, users.counts, len(days) * size)[: len(days) * size]  # without the undated
     table = periods(by_day.reshape(-1, size))
     if len(table) < 2:
         return "not_checked"

@@ -61,15 +61,14 @@ class Cohort:
     def owners(self) -> list[Ints]:
         """For each group, the rows that stand for its users."""
         rows = self.members.rows
-        of_rows = self.main.groups.take(rows)
+        of_rows = self.members.of(self.main.groups)
         return [rows.compress(of_rows == group) for group in range(len(self.names))]
 
     def entrants(self, weights: Ints | None = None) -> Rows:
         """An entry for each user, or with counts for several, dated when they joined."""
-        rows, joined = self.members.rows, self.members.joined
-        weights = self.main.counts if weights is None else weights
-        counts, moments = None if weights is None else weights[rows], None if joined is None else joined[rows]
-        groups = self.main.groups[rows]
+        columns = self.main.counts if weights is None else weights, self.members.joined
+        counts, moments = (None if own is None else self.members.of(own) for own in columns)
+        groups = self.members.of(self.main.groups)
         return Rows(self.main.stack, groups, np.zeros_like(groups), None, counts, moments)
 
     def visitor_totals(self, until: np.datetime64 | None = None) -> Ints:
@@ -109,7 +108,7 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     if events or members.has_repeats:
         columns = shape.tables.events or shape.tables.main
         known: list[object] = [design.unit, design.events_unit, design.group]
-        sizes = np.array(main.by_group(members.rows, len(names)))
+        sizes = np.bincount(members.of(main.groups), minlength=len(names))
         repeats = settle_repeats(outcomes, columns, known, names, sizes, design.drop_repeated_rows)
     anonymous = codes.anonymous if codes else 0
     return Cohort(

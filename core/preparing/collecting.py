@@ -27,21 +27,35 @@ def frame(**columns: Any) -> Frame:
 
 
 def collect(result: Frame) -> dict[str, NDArray[Any]]:
-    return collect_all([result])
-
-
-def collect_all(results: Iterable[Frame]) -> dict[str, NDArray[Any]]:
-    table = pa.concat_tables([result.collect().to_native() for result in results])
-    release_memory()
+    table = result.collect().to_native()
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
-def partitions(keys: Ints, rows: int | None = None) -> list[Ints]:
+def collect_all(results: Iterable[Frame]) -> dict[str, NDArray[Any]]:
+    found = collect(nw.concat([result.collect().lazy() for result in results]))
+    release_memory()
+    return found
+
+
+def in_order(codes: Ints, count: int) -> tuple[Ints, Ints]:
+    """The positions in order of their codes, and where each of the first `count` codes ends among them."""
+    order = pc.sort_indices(pa.array(codes)).to_numpy().view(np.int64)  # stable
+    return order, codes.searchsorted(np.arange(count, dtype=codes.dtype), "right", sorter=order)
+
+
+def split_by(codes: Ints, count: int) -> list[Ints]:
+    """The positions of each of the first `count` codes."""
+    order, ends = in_order(codes, count)
+    return [*np.split(order.astype(np.int32), ends)[:count]]
+
+
+def partitions(keys: Ints, rows: int | None = None, chosen: Flags | None = None) -> list[Ints]:
     """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
     count = (rows or len(keys)) // ROWS_AT_ONCE | 1  # odd, as ids may all end in the same bits
-    parts = (keys % count).astype(np.min_scalar_type(count))  # small integers sort fastest
-    order = np.argsort(parts, kind="stable").astype(np.int32)
-    return np.split(order, np.bincount(parts, minlength=count).cumsum()[:-1])
+    parts = (keys % count).astype(np.min_scalar_type(count))
+    if chosen is not None:
+        parts[~chosen] = count
+    return split_by(parts, count)
 
 
 def partition_keys(ids: pa.Array) -> Ints:
@@ -51,6 +65,10 @@ def partition_keys(ids: pa.Array) -> Ints:
             pc.utf8_slice_codeunits(ids, -1), pa.array(list(string.digits + string.ascii_letters))
         )
     return (ids.fill_null(0) if ids.null_count else ids).to_numpy()
+
+
+def pieces(rows: Ints) -> list[Ints]:
+    return np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1)
 
 
 def positions(chosen: Flags) -> Ints:
@@ -66,4 +84,4 @@ def ranks(rows: Ints) -> Ints:
     """Codes from 0 in the order of the table, for positions that may repeat."""
     is_there = np.zeros(rows.max(initial=0) + 1, bool)
     is_there[rows] = True
-    return np.cumsum(is_there, dtype=np.int32)[rows] - 1
+    return (np.cumsum(is_there, dtype=np.int32) - 1).take(rows)

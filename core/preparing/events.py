@@ -7,10 +7,11 @@ from ..arrays import Ints
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..guessing.design import Shape
-from ..guessing.stack import Moments, has_times, one_id_type
+from ..guessing.stack import Moments, has_times, one_id_type, spread_out
+from ..importing import release_memory
 from ..threads import in_parallel
 from . import expressions
-from .collecting import collect, collect_all, frame, partition_keys, partitions, positions
+from .collecting import collect, frame, partition_keys, partitions, pieces
 from .rows import Reason, Rows
 from .users import Codes, Members
 
@@ -25,24 +26,25 @@ def join_events(
     owner_of = np.full(len(codes.ids if codes else ids), -1, np.int32)
     owner_of[codes.of_rows[members.rows] if codes else members.rows] = members.rows
     of_users, of_events = one_id_type([codes.ids if codes else ids, stack.ids(unit.name)])
-    parts = (partitions(partition_keys(own), len(of_users)) for own in (of_events, of_users))
+    parts = in_parallel(lambda own: partitions(partition_keys(own), len(of_users)), (of_events, of_users))
+    owners = np.full(stack.size, -1, np.int32)
+    reasons = np.full(stack.size, Reason.USER_NOT_ASSIGNED, np.int8)
 
-    def join(part: tuple[Ints, Ints]) -> expressions.Frame:
+    def join(part: tuple[Ints, Ints]) -> None:
         rows, users = part
-        return expressions.with_their_users(
+        pair = (
             frame(user=of_events.take(rows), row=rows),
             frame(user=of_users.take(users), owner=owner_of[users]),
-        ).drop("user")
+        )
+        found = collect(expressions.with_their_users(*pair).drop("user"))
+        known = found["row"].astype(np.intp)
+        owners[known], reasons[known] = found["owner"], Reason.USED
 
-    found = collect_all(in_parallel(join, zip(*parts, strict=True)))
-    if not len(found["row"]):
+    in_parallel(join, zip(*parts, strict=True))
+    release_memory()
+    if reasons.all():
         raise no_event_belongs(shape)
-    owners, reasons = (
-        np.full(stack.size, -1, np.int32),
-        np.full(stack.size, Reason.USER_NOT_ASSIGNED, np.int8),
-    )
-    owners[found["row"]], reasons[found["row"]] = found["owner"], Reason.USED
-    groups = np.where(owners < 0, np.int8(-1), main.groups[owners])
+    groups = np.append(main.groups, np.int8(-1)).take(owners)  # the last is for no owner
     events = Rows(stack, groups, reasons, owners, moments=stack.moments(dated_by.name) if dated_by else None)
     events.leave_out(owners < 0, Reason.USER_LEFT_OUT)
     return events
@@ -58,10 +60,15 @@ def no_event_belongs(shape: Shape) -> InputError:
 
 def keep_in_time(events: Rows, joined: Moments, window_days: int | None) -> None:
     """Where one of the two has no time of day, whole days are compared."""
-    assert events.moments is not None
-    rows: Ints = positions(events.reasons == Reason.USED)
-    moments, starts = events.moments[rows], joined[events.owners_of(rows)]
-    by_day = has_times(moments) != has_times(starts)
+    moments, used = events.moments, np.flatnonzero(events.used)
+    assert moments is not None
+    some = spread_out(used)
+    by_day = has_times(moments[some]) != has_times(joined[events.owners_of(some)])
     tests = {reason.name: test for reason, test in expressions.timing(window_days, by_day).items()}
-    for reason, is_out in collect(frame(moment=moments, joined=starts).select(**tests)).items():
-        events.leave_out(rows[is_out], Reason[reason])
+
+    def sort_out(rows: Ints) -> None:
+        timed = frame(moment=moments.take(rows), joined=joined.take(events.owners_of(rows)))
+        for reason, is_out in collect(timed.select(**tests)).items():
+            events.leave_out(rows.compress(is_out), Reason[reason])
+
+    in_parallel(sort_out, pieces(used))

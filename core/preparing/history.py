@@ -1,6 +1,6 @@
 """A metric as it was known at the end of each day."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -13,37 +13,42 @@ from ..importing import release_memory
 from ..metrics import Metric
 from ..spec import MOST_DAYS
 from .cohort import Cohort, days_of
+from .collecting import in_order, split_by
 from .measuring import Measured, measure
-from .rows import Reason, Rows
+from .rows import Rows
 from .samples import Prepared, is_zero_without_rows, padded
 
 
 def span(*dated: Moments | None) -> Moments:
     """Every day from the first of these moments to the last. Empty when they are too far apart for a test."""
-    known = [own for own in dated if own is not None and not np.isnat(own).all()]
+    ends = [end.reduce(own) for own in dated if own is not None and len(own) for end in (np.fmin, np.fmax)]
+    known = [own for own in ends if not np.isnat(own)]
     if not known:
         return np.zeros(0, "datetime64[D]")
-    first, last = days_of(np.array([min(map(np.nanmin, known)), max(map(np.nanmax, known))]))
+    first, last = days_of(np.array([min(known), max(known)]))
     return np.arange(first, last + 1 if last - first < np.timedelta64(MOST_DAYS, "D") else first)
 
 
 def joining_moments(cohort: Cohort) -> Moments | None:
     if cohort.visitors is not None and cohort.visitors.moments is not None:
         return cohort.visitors.moments
-    return None if cohort.members.joined is None else cohort.members.joined[cohort.members.rows]
+    return None if cohort.members.joined is None else cohort.members.of(cohort.members.joined)
 
 
 def all_days(cohort: Cohort) -> Moments:
     joining, rows = joining_moments(cohort), cohort.events or cohort.main
     if joining is None:
         return span()
-    return span(joining, None if rows.moments is None else rows.moments[rows.reasons == Reason.USED])
+    return span(joining, None if rows.moments is None else rows.moments[rows.used])
 
 
 def as_of(
     cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments
 ) -> Iterator[tuple[date, Experiment]]:
-    """What has no date is known only on the last day. Nothing comes where the past cannot be told."""
+    """`days` rise, and end with the test's last, on which alone what has no date is known.
+
+    Nothing comes where the past cannot be told.
+    """
     whole = prepared.experiment
     lacks_daily_visitors = (
         prepared.is_padded and cohort.visitors is not None and cohort.visitors.moments is None
@@ -55,9 +60,10 @@ def as_of(
         or lacks_daily_visitors
     ):
         return
-    release_memory()
-    daily: Iterator[Sequence[Group]]
-    if prepared.is_per_user:
+    daily: Iterable[Sequence[Group]]
+    if len(days) == 1:
+        daily = ()
+    elif prepared.is_per_user:
         daily = _per_user(cohort, metric, prepared, days[:-1])
     else:
         dated = _known_on(cohort, prepared.rows)
@@ -68,17 +74,11 @@ def as_of(
     yield days[-1].item(), whole
 
 
-def _by_day(group: Group, dated: Moments, days: Moments) -> tuple[Group, Ints]:
-    """The group in order of its dates, and where each day ends in it."""
-    places = _places(dated, days)
-    ends = np.bincount(places, minlength=len(days)).cumsum()[: len(days)]
-    return group.subset(np.argsort(places, kind="stable")), ends
-
-
 def _growing(group: Group, dated: Moments, days: Moments) -> Iterator[Group]:
     """The group's rows up to each day. Once they are in order, each day is a slice and copies nothing."""
-    in_order, ends = _by_day(group, dated, days)
-    return (in_order.subset(slice(end)) for end in ends)
+    order, ends = in_order(day_places(dated, days), len(days))
+    by_day = group.subset(order)
+    return (by_day.subset(slice(end)) for end in ends)
 
 
 def _known_on(cohort: Cohort, rows: Rows) -> Moments:
@@ -92,24 +92,29 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
     return np.where(np.isnat(moments), joined if rows.owners is None else joined[rows.owners], moments)
 
 
-def _places(moments: Moments, days: Moments) -> Ints:
-    """Each moment's place among days that follow one another. NaT is past them all."""
-    places = np.clip((days_of(moments) - days[0]).view(np.int64), 0, len(days)) if len(days) else 0
-    return np.where(np.isnat(moments), len(days), places).astype(np.min_scalar_type(len(days)))
+def day_places(moments: Moments, days: Moments) -> Ints:
+    """For each moment, the first of the days by whose end it has come. NaT is past them all."""
+    of_each_day = days.searchsorted(np.arange(days[0], days[-1] + 2)).astype(np.min_scalar_type(len(days)))
+    since_first = days_of(moments).view(np.int64)
+    since_first -= days[0].astype(np.int64)
+    places = of_each_day.take(since_first, mode="clip")
+    places[np.isnat(moments)] = len(days)
+    return places
 
 
 def _running(
     cohort: Cohort, measured: Measured, total: str, days: Moments, users: Ints
 ) -> Iterator[tuple[Floats, Flags]]:
     """After each day, these users' totals so far and whether they have one, updated in place."""
-    values, places = measured.amounts.values, _places(_known_on(cohort, measured.rows), days)
+    values, places = measured.amounts.values, day_places(_known_on(cohort, measured.rows), days)
     places[~measured.used | np.isnan(values)] = len(days)
     slots = np.full(cohort.main.stack.size, len(users), np.int32)  # the last one is for all other users
     slots[users] = np.arange(len(users), dtype=np.int32)
     sums, has_value = np.zeros(len(users) + 1), np.zeros(len(users) + 1, bool)
-    for place in range(len(days)):
-        due = np.flatnonzero(places == place)
-        owners = slots[measured.rows.owners_of(due)]
+    by_day = split_by(places, len(days))
+    release_memory()
+    for due in by_day:
+        owners = slots.take(measured.rows.owners_of(due)).astype(np.intp)
         has_value[owners] = True
         if total == "any":
             sums[owners[values[due] != 0]] = 1
@@ -118,27 +123,36 @@ def _running(
         yield sums, has_value
 
 
+def _arrivals(cohort: Cohort, group: Group, days: Moments) -> tuple[Ints, Floats | None, Ints]:
+    """A group's users and their covariate in order of joining, and where each day ends among them."""
+    assert cohort.members.joined is not None and group.rows is not None
+    users = group.rows[: group.rows.searchsorted(cohort.main.stack.size)]  # without the idle visitors
+    order, ends = in_order(day_places(cohort.members.joined[users], days), len(days))
+    return users[order], None if group.covariate is None else group.covariate[order], ends
+
+
 def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments) -> Iterator[list[Group]]:
     """The totals are kept by group and by the day of joining, so that a day's users are a slice of them."""
-    assert cohort.members.joined is not None
-    found, size = measure(cohort, metric), cohort.main.stack.size
+    found, groups = measure(cohort, metric), prepared.experiment.groups
     everyone = is_zero_without_rows(cohort, metric, found[0].rows.stack)
-    groups = list(prepared.experiment.groups)
-    if prepared.is_padded:
-        groups = [replace(group.subset(np.asarray(group.rows) < size), counts=None) for group in groups]
-    ordered = [_by_day(group, cohort.members.joined[group.rows], days) for group in groups]
-    users = np.concatenate([np.asarray(group.rows) for group, _ in ordered])
-    starts = np.cumsum([0, *(len(group.values) for group in groups)])
+    each, covariates, ends = zip(*(_arrivals(cohort, group, days) for group in groups), strict=True)
+    users, starts = np.concatenate(each), np.cumsum([0, *map(len, each)])
     running = [
         _running(cohort, own, metric.total if own is found[0] else "sum", days, users) for own in found
     ]
     for today, (day, (sums, has_value), *denominators) in enumerate(zip(days, *running, strict=True)):
         known = []
-        for place, (group, ends) in enumerate(ordered):
-            own = slice(starts[place], starts[place] + ends[today])
-            group = replace(group.subset(slice(ends[today])), values=sums[own].copy())
-            if denominators:
-                group = replace(group, denominators=denominators[0][0][own].copy())
+        for place, covariate in enumerate(covariates):
+            size = ends[place][today]
+            own = slice(starts[place], starts[place] + size)
+            group = Group(
+                groups[place].name,
+                sums[own].copy(),
+                rows=users[own],
+                covariate=None if covariate is None else covariate[:size],
+                denominators=denominators[0][0][own].copy() if denominators else None,
+                scale=groups[place].scale,
+            )
             group = group if everyone else group.subset(has_value[own])
             if prepared.is_padded:
                 group = padded(group, max(cohort.visitor_totals(day)[place], len(group.values)), cohort)

@@ -19,11 +19,12 @@ from ..threads import in_parallel
 from . import expressions
 from .amounts import read_amounts
 from .cohort import Cohort
-from .collecting import collect_all, frame, partitions, positions
+from .collecting import collect, frame, partitions
 from .filtering import passing
 from .rows import Reason, Rows
 
 FEWEST_TERMS = 5  # with fewer, a value equals the sum of the others too easily by chance
+NEIGHBOURS = 16  # users who are summed in one part, so that their totals are written side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,22 +133,20 @@ def _leave_out_totals(cohort: Cohort, measured: Measured) -> None:
                 rows.leave_out(np.array([last]), Reason.TOTAL_OF_THE_ROWS_ABOVE)
 
 
-def totals(rows: Rows, values: Floats, chosen: Flags) -> dict[str, NDArray[Any]]:
-    """The "sum", "count" and "any" of the chosen rows' values, by "owner"."""
-    own = positions(chosen & ~np.isnan(values))
-    if rows.owners is None:
-        return {"owner": own, "sum": values[own], "count": np.ones(len(own)), "any": values[own] != 0}
-    owners = rows.owners
+def totals(rows: Rows, values: Floats, chosen: Flags, size: int) -> dict[str, NDArray[Any]]:
+    """The "sum", "count" and "any" of the chosen rows' values, for each of the assignment's `size` rows."""
+    owners, chosen = rows.owners, chosen & ~np.isnan(values)
+    if owners is None:
+        sums = np.where(chosen, values, 0)
+        return {"sum": sums, "count": chosen, "any": sums != 0}
+    by_owner = {name: np.zeros(size, kind) for name, kind in (("sum", "f8"), ("count", "i4"), ("any", "?"))}
 
-    def summed(part: Ints) -> expressions.Frame:
-        part = own[part]
-        return expressions.totals(frame(value=values[part], owner=owners[part]).collect(), ["owner"]).lazy()
+    def add_up(part: Ints) -> None:
+        own = frame(value=values.take(part), owner=owners.take(part)).collect()
+        found = collect(expressions.totals(own, ["owner"]).lazy())
+        places = found["owner"].astype(np.intp)
+        for name, spread in by_owner.items():
+            spread[places] = found[name]
 
-    return collect_all(in_parallel(summed, partitions(owners[own])))
-
-
-def by_owner(found: dict[str, NDArray[Any]], total: str, size: int) -> Floats:
-    """One of the totals for every row of the assignment. It is zero for a user who did nothing."""
-    spread = np.zeros(size)
-    spread[found["owner"]] = found[total]
-    return spread
+    in_parallel(add_up, partitions(owners // NEIGHBOURS, chosen=chosen))
+    return by_owner

@@ -16,7 +16,7 @@ from ..metrics import Metric, is_given
 from .amounts import read_amounts, refuse
 from .cohort import Cohort
 from .collecting import positions, ranks
-from .measuring import Measured, by_owner, measure, totals
+from .measuring import Measured, measure, totals
 from .rows import Reason, Rows, example_cells
 
 
@@ -198,8 +198,8 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
         key = own.column, metric.where, len(found) > 1 and metric
         if (summed := cohort.last_totals.get(key)) is None:
             cohort.last_totals.clear()
-            summed = cohort.last_totals[key] = totals(own.rows, own.amounts.values, own.used)
-        sums.append(by_owner(summed, metric.total if own is found[0] else "sum", size))
+            summed = cohort.last_totals[key] = totals(own.rows, own.amounts.values, own.used, size)
+        sums.append(summed[metric.total if own is found[0] else "sum"])
         # A user is unknown, not zero, when the only rows they have give no value.
         lacking = np.full(
             size,
@@ -209,15 +209,16 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
         lost = positions(own.rows.reasons >= Reason.MISSING)
         lacking[own.rows.owners_of(lost)] = own.rows.reasons[lost]
         if lacking.any():
-            lacking[summed["owner"]] = Reason.USED
+            lacking[summed["count"] > 0] = Reason.USED
         reasons = np.maximum(reasons, lacking)
     users, groups = Rows(cohort.main.stack, cohort.main.groups, np.zeros(size, np.int8)), []
     for place, known in enumerate(cohort.owners):
         if reasons.any():
             users.reasons[known] = reasons[known]
             known = known.compress(reasons[known] == Reason.USED)
-        group = _group(cohort, place, users, known, sums[0][known])
-        groups.append(replace(group, denominators=sums[1][known]) if sums[1:] else group)
+        values, *denominators = (own[known].astype(float, copy=False) for own in sums)
+        group = _group(cohort, place, users, known, values)
+        groups.append(replace(group, denominators=next(iter(denominators), None)))
     return groups
 
 
@@ -244,13 +245,12 @@ def _with_covariate(cohort: Cohort, metric: Metric, groups: list[Group], entries
     if column.name == metric.column and not is_earlier.any():
         raise no_own_covariate(column)
     if column.name == metric.column:
-        values = by_owner(totals(rows, values, is_earlier), "sum", size)
+        values = totals(rows, values, is_earlier, size)["sum"]
     elif entries is not cohort.main and entries.stack is rows.stack:
         return [replace(group, covariate=values[group.rows]) for group in groups]
     elif rows.owners is not None:
-        found = totals(rows, values, rows.owners >= 0)
-        values = np.full(size, np.nan)
-        values[found["owner"]] = found["sum"] / found["count"]
+        found = totals(rows, values, rows.owners >= 0, size)
+        values = np.divide(found["sum"], found["count"], out=np.full(size, np.nan), where=found["count"] > 0)
     return [replace(group, covariate=values[entries.owners_of(np.asarray(group.rows))]) for group in groups]
 
 

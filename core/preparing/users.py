@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
 from ..guessing.columns import Column
@@ -39,6 +40,10 @@ class Members:
     keeps_shared: bool = False
     overlap: bool = False  # whether most of a group is in another too, so that the ids can hardly be users
     has_repeats: bool = False  # whether a user has several rows
+
+    def of(self, column: NDArray[Any]) -> NDArray[Any]:
+        """The users' entries in a column of the table."""
+        return column if len(column) == len(self.rows) else column[self.rows]
 
 
 def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None:

@@ -47,8 +47,7 @@ class Assembler:
 
     def report(self, note: str = "", studies: Sequence[str] = ()) -> Report:
         spec, assignment = self.dataset.spec, self.dataset.assignment
-        course = self._course()  # first, as it needs room that the other metrics' values would take
-        metrics = self._corrected(self._all_metrics())
+        metrics, past = self._all_metrics()
         primary, analysis = metrics[0], self.analysis(spec.metrics[0])
         standing = running.standing(analysis, self.dataset.days, primary.better)
         goes_on = standing is not None and standing.running and not standing.is_reached
@@ -61,7 +60,7 @@ class Assembler:
             best_is_clear=self._best_is_clear(primary, decisions),
             traffic=traffic_of(assignment, spec.daily_users) if adds_up(primary, assignment) else None,
             standing=standing,
-            course=course,
+            course=running.course(past, analysis, self.dataset.days),
             segments=self.segments(spec.metrics[0]),
             studies=tuple((name, self.study(name, spec.metrics[0])) for name in dict.fromkeys(studies)),
             is_example=self.dataset.example is not None,
@@ -107,27 +106,29 @@ class Assembler:
         experiment = self.dataset.experiment_of(metric)
         return self.cache.get(("suggestion", experiment), lambda: suggest(experiment))
 
-    def _all_metrics(self) -> list[MetricResult]:
+    def _all_metrics(self) -> tuple[list[MetricResult], list[running.PastDay]]:
         """Values are prepared here, one metric after another, and resampled on two threads meanwhile."""
         metrics = self.dataset.spec.metrics
-        shares, jobs = [0.0] * len(metrics), []
+        shares = [0.0] * len(metrics)
 
         def note(place: int, done: float) -> None:
             shares[place] = done
             if self.progress:
                 self.progress(sum(shares) / len(shares))
 
+        primary, *others = (replace(self, progress=partial(note, place)) for place in range(len(metrics)))
         with ThreadPoolExecutor(THREADS) as pool:
-            for place, metric in enumerate(metrics):
-                own = replace(self, progress=partial(note, place))
+            jobs = [pool.submit(primary.in_depth, metrics[0])]
+            past = self._past()  # before the other metrics, as it needs room that their values would take
+            for own, metric in zip(others, metrics[1:], strict=True):
                 try:
                     self.dataset.experiment_of(metric)
                 except InputError as problem:
                     jobs.append(pool.submit(own._unmeasured, metric, problem))
                 else:
-                    jobs.append(pool.submit(own._scored if place else own.in_depth, metric))
+                    jobs.append(pool.submit(own._scored, metric))
         release_memory()
-        return [job.result() for job in jobs]
+        return self._corrected([job.result() for job in jobs]), past
 
     def _family(self, metric: Metric) -> int:
         return sum(other.role == metric.role for other in self.dataset.spec.metrics)
@@ -218,15 +219,14 @@ class Assembler:
         key = "best", whole.experiment, whole.recipe, whole.settings, best, others[0]
         return self.cache.get(key, compute) == primary.better
 
-    def _course(self) -> running.Course | None:
+    def _past(self) -> list[running.PastDay]:
         dataset, metric = self.dataset, self.dataset.spec.metrics[0]
         if len(dataset.days) < 2:
-            return None
-        self._methods(metric)  # or the analysis would be drawn twice
-        analysis = self.analysis(metric)
+            return []
+        given = dataset.experiment, metric.recipe, self.settings(metric), dataset.days
         return self.cache.get(
-            ("course", *self._key(metric), metric.recipe, dataset.days, dataset.spec.date),
-            lambda: running.course(dataset.as_of(metric), analysis, metric.recipe, dataset.days),
+            ("past", *given, dataset.spec.date),
+            lambda: running.look_back(partial(dataset.as_of, metric), *given),
         )
 
     def segments(self, metric: Metric) -> Segments | None:

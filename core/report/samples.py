@@ -1,6 +1,6 @@
 """Groups of values that came from no table, in the shape that the assembler asks of a data set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import NoReturn, get_args
@@ -42,7 +42,7 @@ class Samples:
     def notices_of(self, metric: Metric) -> tuple[Notice, ...]:
         return ()
 
-    def as_of(self, metric: Metric) -> Iterator[tuple[date, Experiment]]:
+    def as_of(self, metric: Metric, days: Sequence[date]) -> Iterator[tuple[date, Experiment]]:
         raise InputError(NO_TABLE)
 
     def by_segment(self, column: str, metric: Metric) -> NoReturn:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -16,6 +16,7 @@ from ..inference.boundary import Look, obrien_fleming
 from ..inference.cuped import prepare_covariates
 from ..inference.effect import Effect
 from ..inference.estimate import Estimate
+from ..inference.health import check_comparable
 from ..inference.intervals import NORMAL
 from ..inference.noise import Noise
 from ..inference.settings import Settings
@@ -85,6 +86,16 @@ class Course:
         return [self.first_day + timedelta(day) for day in self.days]
 
 
+@dataclass(frozen=True)
+class PastDay:
+    """What was known at the end of a day."""
+
+    day: date
+    measured: int  # users with a value
+    control: float
+    variants: tuple[tuple[float, Noise], ...]  # each one's difference from the control, and its noise
+
+
 def is_fresh(days: Sequence[date], today: date) -> bool:
     """Whether the data ends today or yesterday. Or tomorrow, which may be today in its time zone."""
     return bool(days) and abs((today - days[-1]).days) <= 1
@@ -129,59 +140,69 @@ def chance_to_win(z: float, share: float, alpha: float) -> float:
     return ends_beyond + math.exp(2 * drift * gap + log_ndtr((-drift * left - gap) / math.sqrt(left)))
 
 
-def course(
-    as_of: Iterable[tuple[date, Experiment]],
-    analysis: Analysis,
+def look_back(
+    as_of: Callable[[Sequence[date]], Iterable[tuple[date, Experiment]]],
+    whole: Experiment,
     recipe: Recipe | None,
+    settings: Settings,
     days: Sequence[date],
-) -> Course | None:
-    """Without a recipe, each day takes the one suggested on that day. None with fewer than two points."""
-    if len(days) < 2:
+) -> list[PastDay]:
+    """Up to 30 days before the last, for which `as_of` gives the experiment.
+
+    Without a recipe, each day takes the one suggested on that day.
+    """
+    check_comparable(whole, settings)
+    wanted = _days_to_draw(days, sum(len(group.values) for group in whole.groups))
+    past = (_past_day(day, known, recipe, settings) for day, known in as_of(wanted) if day < days[-1])
+    return list(filter(None, past))
+
+
+def _past_day(day: date, known: Experiment, recipe: Recipe | None, settings: Settings) -> PastDay | None:
+    if any(group.unit_count < FEWEST_USERS for group in known.groups):
+        return None
+    try:
+        covariates = prepare_covariates(known) if settings.quantile is None else None
+        estimate = Estimate.of(known, recipe or suggest(known).recipe, settings, covariates)
+    except InputError:  # the recipe leaves too little of so few values
+        return None
+    arms = range(1, len(known.groups))
+    variants = tuple((estimate.difference(arm), Noise.of(estimate, arm, settings.quantile)) for arm in arms)
+    return PastDay(day, _measured(known), estimate.value(0), variants)
+
+
+def course(past: Sequence[PastDay], analysis: Analysis, days: Sequence[date]) -> Course | None:
+    """None without a past."""
+    if not past:
         return None
     settings, headlines = analysis.settings, [comparison.treated for comparison in analysis.comparisons]
     relative = all(effect.lift is not None for effect in headlines)
-    # A bootstrap for each day would be slow. The headline's shows what closed-form errors leave out.
-    scales = {}
-    for arm, effect in enumerate(headlines, 1):
-        error = Noise.of(analysis.treated, arm, settings.quantile).error
-        scales[arm] = effect.error / error if error else 1.0
     # Users without a value are taken to arrive in step with the others.
     users = settings.users_so_far or users_in(analysis.experiment.groups)
     users_per_measured = users / _measured(analysis.experiment)
-    wanted = _days_to_draw(days, sum(len(group.values) for group in analysis.experiment.groups))
+    thresholds = [_threshold(settings, each.measured * users_per_measured) for each in past]
 
-    points: dict[date, list[Point]] = {}
-    for day, known in as_of:
-        if day >= days[-1]:
-            break
-        if day not in wanted or any(group.unit_count < FEWEST_USERS for group in known.groups):
-            continue
-        try:
-            covariates = prepare_covariates(known) if settings.quantile is None else None
-            estimate = Estimate.of(known, recipe or suggest(known).recipe, settings, covariates)
-        except InputError:  # the recipe leaves too little of so few values
-            continue
-        z = _threshold(settings, _measured(known) * users_per_measured)
-        points[day] = [
-            _point(estimate, arm, settings.quantile, scale, z, relative) for arm, scale in scales.items()
+    tracks = []
+    for variant, effect in enumerate(headlines):
+        # A bootstrap for each day would be slow. The headline's shows what closed-form errors leave out.
+        error = Noise.of(analysis.treated, variant + 1, settings.quantile).error
+        scale = effect.error / error if error else 1.0
+        points = [
+            _point(each.control, *each.variants[variant], scale, z, relative)
+            for each, z in zip(past, thresholds, strict=True)
         ]
-    if not points:
-        return None
-    points[days[-1]] = [
-        (each.lift, each.lift_low, each.lift_high)
-        if relative
-        else (each.difference, each.ci_low, each.ci_high)
-        for each in headlines
-    ]
-    tracks = tuple(Track(*zip(*own, strict=True)) for own in zip(*points.values(), strict=True))
-    return Course(
-        days[0], tuple((day - days[0]).days for day in points), tracks, relative, settings.is_watched
-    )
+        points.append(
+            (effect.lift, effect.lift_low, effect.lift_high)
+            if relative
+            else (effect.difference, effect.ci_low, effect.ci_high)
+        )
+        tracks.append(Track(*zip(*points, strict=True)))
+    after_first = tuple((day - days[0]).days for day in (*(each.day for each in past), days[-1]))
+    return Course(days[0], after_first, tuple(tracks), relative, settings.is_watched)
 
 
-def _days_to_draw(days: Sequence[date], rows: int) -> set[date]:
+def _days_to_draw(days: Sequence[date], rows: int) -> list[date]:
     count = min(max(MOST_WORK // rows, FEWEST_POINTS), MOST_POINTS, len(days))
-    return {days[round(place)] for place in np.linspace(0, len(days) - 1, count)}
+    return [days[round(place)] for place in np.linspace(0, len(days) - 1, count)]
 
 
 def _measured(experiment: Experiment) -> int:
@@ -194,12 +215,8 @@ def _threshold(settings: Settings, users: float) -> float:
     return -NORMAL.inv_cdf(settings.alpha / 2)
 
 
-def _point(
-    estimate: Estimate, arm: int, quantile: float | None, scale: float, z: float, relative: bool
-) -> Point:
-    noise = Noise.of(estimate, arm, quantile)
+def _point(control: float, difference: float, noise: Noise, scale: float, z: float, relative: bool) -> Point:
     noise = replace(noise, error=noise.error * scale)
-    control, difference = estimate.value(0), estimate.difference(arm)
     value = difference if not relative else difference / abs(control) if control else None
     if not noise.error:
         return value, None, None

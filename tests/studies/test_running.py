@@ -9,7 +9,7 @@ from core import Experiment, Group, Metric, Settings, Spec, analyze, build_repor
 from core.outliers.recipe import RAW
 from core.present import running as words
 from core.present.charts.running import lift_over_time
-from core.studies.running import chance_to_win, course, is_fresh, standing
+from core.studies.running import chance_to_win, course, is_fresh, look_back, standing
 from tests.inference.test_stopping import with_z
 
 DAYS = [date(2025, 3, 1) + timedelta(day) for day in range(100)]
@@ -83,7 +83,15 @@ def history(values, days):
 
 
 def course_of(known, settings, recipe=None):
-    return course(iter(known), analyze(known[-1][1], recipe, settings), recipe, DAYS[: len(known)])
+    analysis, days = analyze(known[-1][1], recipe, settings), DAYS[: len(known)]
+    past = look_back(
+        lambda wanted: (own for own in known if own[0] in wanted),
+        known[-1][1],
+        recipe,
+        analysis.settings,
+        days,
+    )
+    return course(past, analysis, days)
 
 
 @pytest.mark.parametrize(
