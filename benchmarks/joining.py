@@ -3,10 +3,10 @@
 import sys
 import tempfile
 from pathlib import Path
+from uuid import NAMESPACE_OID, uuid5
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from .command import ANALYZE, MEMORY_CAP, peak_megabytes, run
@@ -21,16 +21,17 @@ users.merge(events.groupby("user_id", as_index=False).revenue.sum(), on="user_id
 CASES = {
     "number ids": {},
     "number ids, with dates": {"dated": True},
-    "text ids, with dates": {"dated": True, "text_ids": True},
+    "addresses as ids, with dates": {"dated": True, "spelled": "u{}@example.com".format},
+    "UUIDs, with dates": {"dated": True, "spelled": lambda number: str(uuid5(NAMESPACE_OID, str(number)))},
 }
 
 
-def write_pair(folder, *, dated=False, text_ids=False, rows=ROWS, seed=0):
+def write_pair(folder, *, dated=False, spelled=None, rows=ROWS, seed=0):
     """Each event belongs to a random user, so that about two thirds of the users have one."""
     random = np.random.default_rng(seed)
     ids = pa.array(random.permutation(rows) + 10**7)
-    if text_ids:
-        ids = pc.binary_join_element_wise("user", ids.cast(pa.string()), "-")
+    if spelled:
+        ids = pa.array(map(spelled, ids.to_pylist()))
     buyers = random.integers(0, rows, rows)
     users = {"user_id": ids, "group": pa.array(["control", "test"]).take(random.integers(0, 2, rows))}
     events = {"user_id": ids.take(buyers), "revenue": np.round(random.lognormal(3, 1.2, rows), 2)}

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Flags, Ints
+from ..threads import in_parallel
 from . import cells, spellings
 
 ROUNDED_ID = r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+"  # what a spreadsheet leaves of a long id
@@ -44,7 +45,9 @@ def read_ids(column: pa.Array) -> pa.Array:
     text = cells.spellings(column)
     are_digits = pc.all(pc.ascii_is_decimal(text)).as_py()
     if not are_digits:
-        text = pa.concat_arrays([_tidy_ids(cells.trimmed(part)) for part in cells.slices(text)])
+        are_tidy = in_parallel(lambda part: _tidy_ids(part).equals(part), cells.slices(text))
+        if not all(are_tidy):  # a copy of long ids takes much room
+            text = pa.concat_arrays(in_parallel(_tidy_ids, cells.slices(text)))
         are_digits = pc.all(pc.ascii_is_decimal(text), min_count=0).as_py()
     if are_digits and not pc.any(pc.not_equal(text.filter(pc.starts_with(text, "0")), "0")).as_py():
         with suppress(pa.ArrowInvalid):
@@ -53,6 +56,7 @@ def read_ids(column: pa.Array) -> pa.Array:
 
 
 def _tidy_ids(text: pa.Array) -> pa.Array:
+    text = cells.trimmed(text)
     if cells.contains(text, ".0"):
         text = pc.replace_substring_regex(text, r"^(-?[0-9]+)\.0+$", r"\1")
     return pc.if_else(cells.matches(text, NO_ID), None, text)

@@ -1,6 +1,5 @@
 """Hands arrays to the expressions, which Arrow runs, and takes NumPy arrays back."""
 
-import string
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,9 +11,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
 from ..importing import release_memory
+from ..importing.cells import slices
 from .expressions import Frame
 
 ROWS_AT_ONCE = 2**17
+PRIME = 251  # ids that go up in round steps still leave every remainder
 
 
 def frame(**columns: Any) -> Frame:
@@ -51,20 +52,29 @@ def split_by(codes: Ints, count: int) -> list[Ints]:
 
 def partitions(keys: Ints, rows: int | None = None, chosen: Flags | None = None) -> list[Ints]:
     """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
-    count = (rows or len(keys)) // ROWS_AT_ONCE | 1  # odd, as ids may all end in the same bits
-    parts = (keys % count).astype(np.min_scalar_type(count))
+    count = min((rows or len(keys)) // ROWS_AT_ONCE + 1, PRIME)
+    parts = (keys % PRIME).astype(np.uint8) % count
     if chosen is not None:
         parts[~chosen] = count
     return split_by(parts, count)
 
 
-def partition_keys(ids: pa.Array) -> Ints:
-    """Equal for equal ids. Of text, the last character serves."""
-    if not pa.types.is_integer(ids.type):
-        ids = pc.index_in(
-            pc.utf8_slice_codeunits(ids, -1), pa.array(list(string.digits + string.ascii_letters))
-        )
-    return (ids.fill_null(0) if ids.null_count else ids).to_numpy()
+def partition_keys(ids: pa.Array | pa.ChunkedArray) -> Ints:
+    """Equal for equal ids, and varied even where all ids begin and end alike, as addresses do."""
+    if pa.types.is_integer(ids.type):
+        return (ids.fill_null(0) if ids.null_count else ids).to_numpy()
+    chunks = ids.chunks if isinstance(ids, pa.ChunkedArray) else [ids]
+    sums = (_byte_sums(text) for chunk in chunks for text in slices(chunk))
+    return np.concatenate([np.zeros(0, np.uint8), *sums])
+
+
+def _byte_sums(text: pa.StringArray) -> Ints:
+    """Arrow has no hash function to offer. In its layout, offsets mark each cell's bytes in one buffer."""
+    _, offsets, content = text.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    running = np.zeros(edges[-1] - edges[0] + 1, np.uint8)
+    np.cumsum(np.frombuffer(content, np.uint8)[edges[0] : edges[-1]], dtype=np.uint8, out=running[1:])
+    return np.diff(running[edges - edges[0]])
 
 
 def pieces(rows: Ints) -> list[Ints]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from .passwords import URL
 from .table import RemoteTable, check_is_typed
 
 Opened = Source | RemoteTable
+MOST_READ_AT_ONCE = 128 * limits.MEGABYTE  # as reading takes three times a file's size for a moment
 
 
 def open_tables(given: Any, events: Any, reading: Reading) -> tuple[Opened, Opened | None]:
@@ -23,7 +25,9 @@ def open_tables(given: Any, events: Any, reading: Reading) -> tuple[Opened, Open
     if any(map(is_remote, both)):
         tables: Sequence[Opened] = _where_they_are(both, reading)
     else:
-        found = in_parallel(lambda each: _loaded_or_paths(each, reading), both)
+        read = partial(_loaded_or_paths, reading=reading)
+        is_small = sum(_size(_paths(each) or []) for each in both) <= MOST_READ_AT_ONCE
+        found = in_parallel(read, both) if is_small else [*map(read, both)]
         loaded = [each for each in found if isinstance(each, Source)]
         tables = loaded if len(loaded) == len(found) else _on_duckdb(found, reading)
     return tables[0], None if events is None else tables[1]
@@ -56,6 +60,10 @@ def _paths(given: Any) -> list[Path] | None:
     return list(map(Path, several))
 
 
+def _size(paths: list[Path]) -> int:
+    return sum(path.stat().st_size for path in paths if path.is_file())
+
+
 def _loaded_or_paths(given: Any, reading: Reading) -> Source | list[Path]:
     """Whatever can be loaded is: that copes with any mess, and keeps every value exact."""
     paths = _paths(given)
@@ -63,8 +71,7 @@ def _loaded_or_paths(given: Any, reading: Reading) -> Source | list[Path]:
         return open_small(given, reading)
     if any(path.is_dir() for path in paths):
         return paths
-    size = sum(path.stat().st_size for path in paths if path.is_file())
-    if (size > limits.FILE_BYTES or len(paths) > limits.FILES) and _can_read_large(paths):
+    if (_size(paths) > limits.FILE_BYTES or len(paths) > limits.FILES) and _can_read_large(paths):
         return paths
     try:
         return read_files(paths, reading)

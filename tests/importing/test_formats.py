@@ -197,3 +197,10 @@ def test_public_data(public_data, file, group, metric, means):
     (found,) = read_files(public_data / file).tables()
     ours = [sum(values) / len(values) for values in groups(found, group, metric).values()]
     assert sorted(ours) == pytest.approx(sorted(means), rel=1e-5)
+
+
+@pytest.mark.parametrize("header", ['"note","v"', '"no\nte","v"', "note,v"])
+@pytest.mark.parametrize("note", ["plain", '"a\nb\nc\nd"'])
+def test_line_breaks_in_cells_are_seen_across_blocks_whatever_the_header(header, note):
+    found = table(f"{header}\n" + "first,1\n" * 50_000 + f"{note},2\n" * 250_000)
+    assert found.size == 300_000 and sum(numbers(found)) == 550_000

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from core.data import Choices, load
@@ -81,6 +82,11 @@ def test_each_day_knows_only_its_past(seed):
         }
         assert found == {day: own[place] for day, own in expected.items() if len(own[place]) == 3}
         assert len(found) > 10
+        some = [*dataset.days[2:-1:5], dataset.days[-1]]
+        assert {
+            day: {g.name: pytest.approx(g.values[g.rows.argsort()].tolist()) for g in own.groups}
+            for day, own in dataset.as_of(metric, some)
+        } == {day: found[day] for day in some if day in found}
 
 
 @pytest.mark.parametrize("of_users", [int, float, str])
@@ -94,6 +100,25 @@ def test_ids_match_however_they_are_spelled(of_users, of_events, monkeypatch):
         events.loc[len(events)] = ["stranger", events.time[0], 5.0]
     assert values(load(from_frame(users), events=from_frame(events))) == expected
     assert values(read(users, events)) == expected
+
+
+def test_short_ids_match_in_a_file_that_has_long_ones_too():
+    users = "user_id,group\n" + "".join(f"{user},{'AB'[user % 2]}\n" for user in range(100, 104))
+    events = "user_id,revenue\n100,4\n101,6\n103,1\n4294967396,50\n"  # 2**32 + 100
+    assert values(read(users, events=events)) == {"A": [4, 0], "B": [6, 1]}
+
+
+@pytest.mark.parametrize(
+    "spell", ["u{}@example.com".format, "é{}".format, lambda user: 3000 * user, lambda user: -1024 * user]
+)
+def test_ids_of_any_pattern_are_joined_in_even_parts(spell, monkeypatch):
+    monkeypatch.setattr(collecting, "ROWS_AT_ONCE", 1000)
+    ids = pa.array([*map(spell, range(10_000)), None])
+    keys = collecting.partition_keys(ids)
+    parts = collecting.partitions(keys)
+    assert sorted(np.concatenate(parts)) == list(range(len(ids))) and max(map(len, parts)) < 1500
+    pieces = pa.chunked_array([ids[5000:], ids[:0], ids[:5000]])
+    assert collecting.partition_keys(pieces).tolist() == [*keys[5000:], *keys[:5000]]
 
 
 def test_sums_repeat_to_the_last_digit_and_whatever_the_ids(random):
