@@ -61,23 +61,21 @@ def over_time(
     progress: Progress | None = None,
 ) -> Timeline:
     """`dates` holds a day for each row. Weeks are counted from the first day."""
-    used = np.concatenate(experiment.by_group(dates))
-    known = used[~np.isnat(used)]
-    if not len(known) or known.min() == known.max():
+    first, last = _ends(experiment, dates)
+    if not first < last:
         raise InputError("The dates cover one day at most, so there is no change over time to show.")
-    first = known.min()
-    days = np.where(np.isnat(dates), -1, (dates - first).astype(np.int64))
-    span = int((known.max() - first).astype(np.int64)) + 1
+    span = int((last - first).astype(np.int64)) + 1
     period = period or ("day" if span <= MOST_DAYS_SHOWN_SINGLY else "week")
     check_choice("period", period, DAYS_IN)
     count = -(-span // DAYS_IN[period])
     if count > MOST_PERIODS:
         raise InputError(
-            f"The dates run from {first} to {known.max()}: {count:,} {period}s, "
+            f"The dates run from {first} to {last}: {count:,} {period}s, "
             f"and at most {MOST_PERIODS} are shown."
         )
 
-    parts = split_into_parts(experiment, np.clip(days // DAYS_IN[period], -1, count).astype(np.int16), count)
+    days = _days_after(first, dates, span)
+    parts = split_into_parts(experiment, days // DAYS_IN[period], count)
     quick = replace(settings, resamples=min(settings.resamples, PERIOD_RESAMPLES))
     analyses = analyze_parts(
         experiment, parts, recipe, quick, default_fences(recipe), progress, judged_together=False
@@ -93,9 +91,22 @@ def over_time(
         for index, (part, analysis) in enumerate(zip(parts, analyses, strict=True))
     )
     del parts, analyses  # each holds a sorted copy of its rows
-    middle = min(np.median((known - first).astype(np.int64)), span - 2)
-    halves = np.where(days < 0, -1, days > middle).astype(np.int8)
+    used = np.concatenate(experiment.by_group(days))
+    known = used[used >= 0]
+    halves = np.where(days < 0, np.int8(-1), days > min(np.median(known), span - 2))
     return Timeline(period, periods, fading(experiment, halves, recipe, settings), len(used) - len(known))
+
+
+def _ends(experiment: Experiment, dates: Dates) -> Dates:
+    """The first and the last day of the experiment's rows; NaT where none has one."""
+    used, undated = np.concatenate(experiment.by_group(dates)), np.datetime64("NaT")
+    return np.array([end.reduce(used, initial=undated) for end in (np.fmin, np.fmax)])
+
+
+def _days_after(first: np.datetime64, dates: Dates, span: int) -> NDArray[np.int16]:
+    """-1 without a date. Small integers, as there may be millions."""
+    days = (dates - first).view(np.int64)  # NaT becomes the least integer
+    return np.clip(days, -1, span, out=days).astype(np.int16)
 
 
 def fading(

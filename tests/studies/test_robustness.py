@@ -219,6 +219,17 @@ def test_segments_keep_the_values_flagged_between_the_fences(treatment, random):
     assert found.segments[0].findings[0].treated.test_mean == pytest.approx(expected.mean())
 
 
+def test_undated_rows_and_the_dates_of_unused_rows_have_no_period(random):
+    dates = np.datetime64("1969-12-30") + np.tile(np.arange(400) // 100, 2)
+    dates[:10] = np.datetime64("NaT")
+    unused = np.array(["0001-01-01", "9999-12-31"], "datetime64[D]")
+    line = over_time(numbered(*random.normal(size=(2, 400))), np.append(dates, unused), RAW, QUICK)
+    assert [own.start for own in line.periods] == ["1969-12-30", "1969-12-31", "1970-01-01", "1970-01-02"]
+    assert line.undated == 10
+    with pytest.raises(InputError, match="one day at most"):
+        over_time(numbered(*random.normal(size=(2, 5))), dates[:10], RAW, QUICK)
+
+
 def test_a_fading_effect_over_time(random):
     days = np.tile(np.repeat(np.arange(42), 50), 2)
     dates = np.datetime64("2026-03-02") + days.astype("timedelta64[D]")
