@@ -52,7 +52,13 @@ def test_its_own_process_gives_the_same_figures_without_importing_pandas(run, we
     )
     assert json.loads(done.stdout) == run(*words)
     assert "scipy.special" in done.stderr
-    assert "pandas.core" not in done.stderr
+    assert "pandas.core" not in done.stderr and "numpy.f2py." not in done.stderr
+
+
+def test_numpys_tools_still_work_once_they_were_put_off():
+    code = "from core.cli import process; process.import_scipy(); import numpy.testing as own, numpy"
+    code += "; own.assert_equal(numpy.f2py.get_include()[-3:], 'src')"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -46,3 +46,15 @@ def test_weights_dealt_anew_give_independent_resamples_of_many_users(random):
     assert means.std() == pytest.approx(users.std() / 4000**0.5, rel=0.05)
     assert stats.skew(means) == pytest.approx(stats.skew(users) / 4000**0.5, abs=0.1)
     assert abs(np.corrcoef(means[:-WEIGHTS_AT_ONCE], means[WEIGHTS_AT_ONCE:])[0, 1]) < 0.04
+
+
+def test_many_rows_are_tabulated_in_pieces_to_the_same_draws(random, monkeypatch):
+    group = Group("Control", random.lognormal(0, 1.5, 8000), units=np.arange(8000) // 2)
+
+    def means(rows_at_once):
+        monkeypatch.setattr("core.inference.unit_draws.ROWS_AT_ONCE", rows_at_once)
+        draws = UnitDraws(Cells.of(group.sample), np.random.default_rng(0), [group], [np.empty((0, 8000))])
+        assert draws.observed().mean() == pytest.approx(group.values.mean())
+        return draws.resample(100).mean()
+
+    assert means(1700) == pytest.approx(means(8000))
