@@ -56,8 +56,9 @@ def check_result(visitor, path, events=None):
     np.testing.assert_allclose(means, rows.groupby("group").revenue.mean())
 
 
-def every_page(browser, path):
-    head(f"A {path.stat().st_size / 1e6:.0f} MB CSV through every page: {path.stem}")
+def every_page(browser, path, *events):
+    size = sum(own.stat().st_size for own in (path, *events))
+    head(f"{size / 1e6:.0f} MB of CSV through every page: {path.stem}{' and events' if events else ''}")
     with serve(TRIMTAB_MEMORY_MB=BUDGET) as server:
         visitor = Visitor(browser, server.url)
 
@@ -72,7 +73,7 @@ def every_page(browser, path):
                     step(name, visitor.click, "tab", name)
 
         visitor.sees("See the result")
-        visitor.drop(path)
+        visitor.drop(path, *events)
         step("Upload", upload_outcome, visitor, path)
         if (outcome := upload_outcome(visitor, path)) != "Read":
             print(f"\n{outcome}")
@@ -187,6 +188,7 @@ def write_expanding(folder):
 def pages(browser, folder):
     every_page(browser, write_csv(folder / "4 million rows, 3 columns.csv", 3_950_000))
     every_page(browser, write_csv(folder / "2.5 million rows, 6 columns.csv", 2_460_000, "cents", wide=True))
+    every_page(browser, *write_pair(folder, dated=True))
 
 
 if __name__ == "__main__":

@@ -48,8 +48,7 @@ def lend(shared: Spec, loaded: Dataset) -> tuple[Dataset, Loan]:
     def fits(step: Callable[[Spec], Spec], place: int = 0) -> bool:
         nonlocal loaded
         try:
-            tried = loaded.with_spec(step(loaded.spec))
-            memory.admit(tried)
+            tried = memory.admitted(loaded.with_spec(step(loaded.spec)))
             tried.experiment_of(tried.spec.metrics[place])
         except InputError:
             return False

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from core import InputError
 from core.data import Question, changed, load, load_example
-from core.importing import Upload, release_memory
+from core.importing import Source, Upload, release_memory
 from core.preparing.visitors import StaleVisitors
 from core.remote import Opened, RemoteTable, Unreachable
 from core.saved import from_toml
@@ -42,18 +42,26 @@ def _earlier() -> tab.Memo | None:
 
 
 def open_uploads(uploads: list[Upload]) -> None:
-    """Data, a saved analysis, or both."""
+    """Data, a saved analysis, or both. The list is emptied."""
     analyses = [upload for upload in uploads if upload.name.lower().endswith(".toml")]
     if analyses[1:]:
         raise InputError("Upload one saved analysis at a time.")
     saved = _within_limits(from_toml(analyses[0].content)) if analyses else None
-    if files := [upload for upload in uploads if upload not in analyses]:
-        digest = ".".join(sorted(hashlib.sha256(file.content).hexdigest() for file in files))
-        open_source(memory.read(files), digest, saved)
+    uploads[:] = [upload for upload in uploads if upload not in analyses]
+    if uploads:
+        digest = ".".join(sorted(hashlib.sha256(file.content).hexdigest() for file in uploads))
+        open_source(_used_up(uploads), digest, saved)
     elif saved and (state.visit().pending or has_own_data()):
         _try(replace(current(), spec=saved, origin="saved"))
     else:
         state.visit().saved = saved
+
+
+def _used_up(uploads: list[Upload]) -> Source:
+    """The files' bytes are let go, as the work on their rows needs the room."""
+    source = memory.read(uploads)
+    uploads.clear()
+    return source
 
 
 def _within_limits(spec: Spec) -> Spec:
@@ -110,7 +118,7 @@ def discard_pending() -> None:
 
 
 def add_file(kind: Literal["events", "visitors"], uploads: list[Upload]) -> None:
-    second, tried = memory.read(uploads), current()
+    second, tried = _used_up(uploads), current()
     events, visitors = (second, None) if kind == "events" else (None, second)
     _try(
         replace(tried, spec=changed(tried.spec, joined=kind, visitors=None), events=events, visitors=visitors)
@@ -124,8 +132,7 @@ def remove_file() -> None:
 def _try(tried: Attempt) -> None:
     visit = state.visit()
     try:
-        loaded = load(tried.source, tried.spec, events=tried.events, visitors=tried.visitors)
-        memory.admit(loaded)
+        loaded = memory.admitted(load(tried.source, tried.spec, events=tried.events, visitors=tried.visitors))
     except Unreachable:  # no choice would help
         raise
     except StaleVisitors as stale:

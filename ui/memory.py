@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -114,15 +115,26 @@ def for_download(loaded: Dataset, is_zipped: bool) -> AbstractContextManager[Non
     )
 
 
-def admit(loaded: Dataset) -> None:
-    """A source's cost covers one metric. Charge for the others, or refuse them."""
-    extra = (len(loaded.spec.metrics) - 1) * loaded.size * METRIC_BYTES_PER_ROW
-    if _sources.get(loaded.source, extra) == extra:  # nothing new, an example, or typed counts
-        return
+def admitted(loaded: Dataset) -> Dataset:
+    """A source's cost covers one metric, and the others are charged for.
+
+    Those that nobody asked for give way where there is no room. The rest are refused.
+    """
+    metrics, each = loaded.spec.metrics, loaded.size * METRIC_BYTES_PER_ROW
+    if loaded.source not in _sources or _sources[loaded.source] == (len(metrics) - 1) * each:
+        return loaded  # an example, typed counts, or nothing new
     with _reading, _counting:
-        if extra - _sources[loaded.source] > room():
+        count = min(len(metrics), 1 + (room() + _sources[loaded.source]) // each)
+        if count < min(len(loaded.asked.metrics), len(metrics)):
             raise InputError(f"This server has too little memory free for so many metrics. {ADVICE}")
-        _sources[loaded.source] = extra
+        _sources[loaded.source] = (count - 1) * each
+    if count == len(metrics):
+        return loaded
+    return replace(loaded.with_spec(replace(loaded.spec, metrics=metrics[:count])), asked=loaded.asked)
+
+
+def has_room_for_a_metric(loaded: Dataset) -> bool:
+    return loaded.source not in _sources or loaded.size * METRIC_BYTES_PER_ROW <= room()
 
 
 def read(uploads: Sequence[Upload]) -> Source:

@@ -93,8 +93,7 @@ def set_spec(chosen: Spec) -> None:
     """An analysis that does not work raises InputError, or waits for the answer to its question."""
     before = spec()
     try:
-        loaded = dataset().with_spec(chosen)
-        memory.admit(loaded)
+        loaded = memory.admitted(dataset().with_spec(chosen))
         if chosen.design == before.design:  # a new metric is refused here, not on Result
             for each in set(loaded.spec.metrics) - set(before.metrics):
                 loaded.experiment_of(each)

@@ -1,4 +1,5 @@
 import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ from core.data import load
 from core.importing import Upload, read_table
 from core.metrics import Metric
 from core.spec import Spec
-from ui import memory
+from ui import loading, memory
 
 MB = memory.MEGABYTE
 
@@ -67,10 +68,29 @@ def test_further_metrics_count_too(monkeypatch):
         for count in (2, 20)
     )
     before = memory.room()
-    memory.admit(few)
+    assert memory.admitted(few) is few
     assert memory.room() < before
     with pytest.raises(InputError, match="so many metrics"):
-        memory.admit(many)
+        memory.admitted(many)
+
+
+@pytest.mark.parametrize(("spare", "kept"), [(0.5, 1), (1.5, 2), (3.5, 4)])
+def test_metrics_that_nobody_asked_for_give_way(monkeypatch, spare, kept):
+    users = "user_id,group\n" + "".join(f"{user},{'AB'[user % 2]}\n" for user in range(1000))
+    orders = "user_id,revenue\n" + "".join(f"{user},{user}.5\n" for user in range(100))
+    whole = load(memory.read([Upload("users.csv", users.encode()), Upload("orders.csv", orders.encode())]))
+    monkeypatch.setattr(memory, "room", lambda: int(spare * 1000 * memory.METRIC_BYTES_PER_ROW))
+    admitted = memory.admitted(whole)
+    assert len(whole.spec.metrics) == 4 and admitted.spec.metrics == whole.spec.metrics[:kept]
+    assert admitted.asked == whole.asked
+
+
+def test_an_uploads_bytes_are_let_go_before_its_rows_are_worked_on(monkeypatch):
+    uploads, held = [Upload("small.csv", b"group,value\nA,1\nB,2\n")], []
+    upload = weakref.ref(uploads[0])
+    monkeypatch.setattr(loading, "open_source", lambda *_: held.append(upload()))
+    loading.open_uploads(uploads)
+    assert held == [None]
 
 
 def test_a_claim_waits_for_another_visitors_upload_and_is_not_refused(monkeypatch):

@@ -12,7 +12,7 @@ from core.importing import Table
 from core.notices import Gravity
 from core.present import accounting, blocks, health, notices
 
-from .. import borrowing, controls, loading, navigation, state
+from .. import borrowing, controls, loading, memory, navigation, state
 from ..offers import statistic
 from ..text import literal, measured
 from . import reading
@@ -39,6 +39,8 @@ def headline(loaded: Dataset) -> None:
         st.markdown(f"One sample of {metric} ({size}), from {source}. A result needs a second group.")
     if loaded.example:
         st.caption(EXAMPLES[loaded.example].description)
+    if not memory.has_room_for_a_metric(loaded) and loaded.offered_metrics:
+        st.caption("This server has no room for another metric of so many rows.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if groups[1:] and st.button("See the result", type="primary", icon=":material/arrow_forward:"):
             st.switch_page(navigation.page("result"))
