@@ -102,7 +102,7 @@ def without_unused(cells: pa.Array) -> pa.Array:
     if not is_coded(cells):
         return cells
     used = np.zeros(len(cells.dictionary), bool)
-    used[np.asarray(cells.indices.unique())] = True
+    used[np.asarray(cells.indices)] = True
     if used.all():
         return cells
     return coded(np.maximum(np.cumsum(used) - 1, 0), cells.dictionary.filter(used)).take(cells.indices)
@@ -110,6 +110,9 @@ def without_unused(cells: pa.Array) -> pa.Array:
 
 def shortened(cells: pa.Array, length: int) -> pa.Array:
     """The start of each cell's text, without unfolding a long one that repeats."""
+    if is_coded(cells):  # these may be a few cells of a column with a million spellings
+        own = cells.indices.dictionary_encode()
+        cells = pa.DictionaryArray.from_arrays(own.indices, cells.dictionary.take(own.dictionary))
     start = pc.utf8_slice_codeunits(spellings(cells), 0, length)
     return spread(cells, start).fill_null("")
 
