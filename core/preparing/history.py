@@ -68,9 +68,12 @@ def as_of(
     else:
         dated = _known_on(cohort, prepared.rows)
         daily = zip(*(_growing(group, dated[group.rows], days[:-1]) for group in whole.groups), strict=True)
-    for day, groups in zip(days[:-1], daily, strict=True):
-        if all(len(group.values) for group in groups):
-            yield day.item(), replace(whole, groups=tuple(groups))
+
+    def on(day: date, groups: Sequence[Group]) -> tuple[date, Experiment] | None:
+        is_whole = all(len(group.values) for group in groups)
+        return (day, replace(whole, groups=tuple(groups))) if is_whole else None
+
+    yield from filter(None, map(on, days[:-1].tolist(), daily))  # a loop would hold two days at once
     yield days[-1].item(), whole
 
 
@@ -103,14 +106,15 @@ def day_places(moments: Moments, days: Moments) -> Ints:
 
 
 def _running(
-    cohort: Cohort, measured: Measured, total: str, days: Moments, users: Ints
+    cohort: Cohort, measured: Measured, total: str, days: Moments, users: Sequence[Ints]
 ) -> Iterator[tuple[Floats, Flags]]:
     """After each day, these users' totals so far and whether they have one, updated in place."""
     values, places = measured.amounts.values, day_places(_known_on(cohort, measured.rows), days)
     places[~measured.used | np.isnan(values)] = len(days)
-    slots = np.full(cohort.main.stack.size, len(users), np.int32)  # the last one is for all other users
-    slots[users] = np.arange(len(users), dtype=np.int32)
-    sums, has_value = np.zeros(len(users) + 1), np.zeros(len(users) + 1, bool)
+    size = sum(map(len, users))
+    slots = np.full(cohort.main.stack.size, size, np.int32)  # the last one is for all other users
+    slots[np.concatenate(users)] = np.arange(size, dtype=np.int32)
+    sums, has_value = np.zeros(size + 1), np.zeros(size + 1, bool)
     by_day = split_by(places, len(days))
     release_memory()
     for due in by_day:
@@ -135,26 +139,28 @@ def _per_user(cohort: Cohort, metric: Metric, prepared: Prepared, days: Moments)
     """The totals are kept by group and by the day of joining, so that a day's users are a slice of them."""
     found, groups = measure(cohort, metric), prepared.experiment.groups
     everyone = is_zero_without_rows(cohort, metric, found[0].rows.stack)
-    each, covariates, ends = zip(*(_arrivals(cohort, group, days) for group in groups), strict=True)
-    users, starts = np.concatenate(each), np.cumsum([0, *map(len, each)])
+    users, covariates, ends = zip(*(_arrivals(cohort, group, days) for group in groups), strict=True)
+    starts = np.cumsum([0, *map(len, users)])
     running = [
         _running(cohort, own, metric.total if own is found[0] else "sum", days, users) for own in found
     ]
-    for today, (day, (sums, has_value), *denominators) in enumerate(zip(days, *running, strict=True)):
-        known = []
-        for place, covariate in enumerate(covariates):
-            size = ends[place][today]
-            own = slice(starts[place], starts[place] + size)
-            group = Group(
-                groups[place].name,
-                sums[own].copy(),
-                rows=users[own],
-                covariate=None if covariate is None else covariate[:size],
-                denominators=denominators[0][0][own].copy() if denominators else None,
-                scale=groups[place].scale,
-            )
-            group = group if everyone else group.subset(has_value[own])
-            if prepared.is_padded:
-                group = padded(group, max(cohort.visitor_totals(day)[place], len(group.values)), cohort)
-            known.append(group)
-        yield known
+
+    def known(place: int, today: int, totals: Sequence[tuple[Floats, Flags]]) -> Group:
+        size, covariate = ends[place][today], covariates[place]
+        own = slice(starts[place], starts[place] + size)
+        values, *denominators = (sums[own].copy() for sums, _ in totals)
+        group = Group(
+            groups[place].name,
+            values,
+            rows=users[place][:size],
+            covariate=None if covariate is None else covariate[:size],
+            denominators=next(iter(denominators), None),
+            scale=groups[place].scale,
+        )
+        group = group if everyone else group.subset(totals[0][1][own])
+        if not prepared.is_padded:
+            return group
+        return padded(group, max(cohort.visitor_totals(days[today])[place], len(group.values)), cohort)
+
+    for today, totals in enumerate(zip(*running, strict=True)):
+        yield [known(place, today, totals) for place in range(len(groups))]

@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
+from itertools import starmap, takewhile
 
 import numpy as np
 
@@ -153,11 +155,11 @@ def look_back(
     """
     check_comparable(whole, settings)
     wanted = _days_to_draw(days, sum(len(group.values) for group in whole.groups))
-    past = (_past_day(day, known, recipe, settings) for day, known in as_of(wanted) if day < days[-1])
-    return list(filter(None, past))
+    before_last = takewhile(lambda own: own[0] < days[-1], as_of(wanted))
+    return list(filter(None, starmap(partial(_past_day, recipe, settings), before_last)))
 
 
-def _past_day(day: date, known: Experiment, recipe: Recipe | None, settings: Settings) -> PastDay | None:
+def _past_day(recipe: Recipe | None, settings: Settings, day: date, known: Experiment) -> PastDay | None:
     if any(group.unit_count < FEWEST_USERS for group in known.groups):
         return None
     try:
