@@ -20,24 +20,31 @@ users.merge(events.groupby("user_id", as_index=False).revenue.sum(), on="user_id
 """
 CASES = {
     "number ids": {},
-    "number ids, with dates": {"dated": True},
-    "addresses as ids, with dates": {"dated": True, "spelled": "u{}@example.com".format},
-    "UUIDs, with dates": {"dated": True, "spelled": lambda number: str(uuid5(NAMESPACE_OID, str(number)))},
+    "number ids in order": {"shuffled": False},
+    "text ids": {"spelled": "u{}".format},
+    "number ids, with dates": {"unit": "D"},
+    "number ids, with times": {"unit": "s"},
+    "addresses as ids, with dates": {"unit": "D", "spelled": "u{}@example.com".format},
+    "UUIDs, with dates": {"unit": "D", "spelled": lambda number: str(uuid5(NAMESPACE_OID, str(number)))},
 }
 
 
-def write_pair(folder, *, dated=False, spelled=None, rows=ROWS, seed=0):
-    """Each event belongs to a random user, so that about two thirds of the users have one."""
+def write_pair(folder, *, unit=None, spelled=None, shuffled=True, rows=ROWS, seed=0):
+    """Each event belongs to a random user, so that about two thirds of the users have one.
+
+    With a `unit` of time, both tables are dated to that precision.
+    """
     random = np.random.default_rng(seed)
-    ids = pa.array(random.permutation(rows) + 10**7)
+    ids = pa.array((random.permutation(rows) if shuffled else np.arange(rows)) + 10**7)
     if spelled:
         ids = pa.array(map(spelled, ids.to_pylist()))
     buyers = random.integers(0, rows, rows)
     users = {"user_id": ids, "group": pa.array(["control", "test"]).take(random.integers(0, 2, rows))}
     events = {"user_id": ids.take(buyers), "revenue": np.round(random.lognormal(3, 1.2, rows), 2)}
-    if dated:
-        users["joined"] = np.datetime64("2026-03-02") + random.integers(0, 14, rows).astype("m8[D]")
-        events["date"] = users["joined"][buyers] + random.integers(-1, 14, rows).astype("m8[D]")
+    if unit:
+        day = np.timedelta64(1, "D") // np.timedelta64(1, unit)
+        users["joined"] = np.datetime64("2026-03-02", unit) + random.integers(0, 14 * day, rows)
+        events["date"] = users["joined"][buyers] + random.integers(-day, 14 * day, rows)
     paths = folder / f"users{seed}.csv", folder / f"events{seed}.csv"
     for path, columns in zip(paths, (users, events), strict=True):
         pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))

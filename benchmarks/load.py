@@ -188,7 +188,7 @@ def write_expanding(folder):
 def pages(browser, folder):
     every_page(browser, write_csv(folder / "4 million rows, 3 columns.csv", 3_950_000))
     every_page(browser, write_csv(folder / "2.5 million rows, 6 columns.csv", 2_460_000, "cents", wide=True))
-    every_page(browser, *write_pair(folder, dated=True))
+    every_page(browser, *write_pair(folder, unit="D"))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,8 @@ The browser tests exercise each part, and `requirements.txt` allows only the ver
 """
 
 import asyncio
-import ctypes
 import gc
 import io
-import platform
 import sys
 import threading
 import time
@@ -31,6 +29,7 @@ from streamlit.runtime.state import SessionState
 from streamlit.typing import UploadedFile
 
 from core import InputError
+from core.allocator import Setting, tune
 from core.importing import release_memory
 
 from . import memory
@@ -38,7 +37,6 @@ from . import memory
 Value = TypeVar("Value")
 
 BROWSER = Path(__file__).parent / "browser"
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 SECONDS_BETWEEN_SWEEPS = 1
 PASSED_OVER = b"\0passed over for want of memory\0"
 PIECE_BYTES = 2**20
@@ -58,10 +56,8 @@ def configure() -> None:
     pa.set_memory_pool(pa.system_memory_pool())
 
     # Each rerun has a thread of its own, and glibc would keep up to 64 MB of freed arrays for each.
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_THRESHOLD, 4 * 2**20)
-        libc.mallopt(M_TRIM_THRESHOLD, 16 * 2**20)
+    tune(Setting.MMAP_THRESHOLD, 4 * 2**20)
+    tune(Setting.TRIM_THRESHOLD, 16 * 2**20)
 
 
 async def _parse_within_budget(parser: MultiPartParser) -> FormData:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module, util
 
+from ..allocator import Setting, tune
+
 # Work is shared out by metric and segment. A second pool of threads under that one only gets in its way.
 ONE_THREAD_IN_BLAS = {"OPENBLAS_NUM_THREADS": "1"}
 # A thread that comes back from Arrow, NumPy or zlib should not wait long for one that runs Python.
@@ -19,6 +21,8 @@ def importing() -> Iterator[None]:
     """Modules live as long as the process, so the garbage collector need never look at them."""
     os.environ.update(ONE_THREAD_IN_BLAS | dict(os.environ))
     sys.setswitchinterval(SWITCH_SECONDS)
+    # Every passing thread would get a heap of its own, and keep there what the others could reuse.
+    tune(Setting.ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
     in_background(lambda: import_module("chardet").detect(b"a"))  # its first call unpacks its models
     gc.disable()
     yield
