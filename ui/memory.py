@@ -134,7 +134,9 @@ def admitted(loaded: Dataset) -> Dataset:
 
 
 def has_room_for_a_metric(loaded: Dataset) -> bool:
-    return loaded.source not in _sources or loaded.size * METRIC_BYTES_PER_ROW <= room()
+    """An upload that is being read has claimed all the room, but only for the moment."""
+    is_charged = loaded.source in _sources and not _reading.locked()
+    return not is_charged or loaded.size * METRIC_BYTES_PER_ROW <= room()
 
 
 def read(uploads: Sequence[Upload]) -> Source:

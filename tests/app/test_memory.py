@@ -83,6 +83,9 @@ def test_metrics_that_nobody_asked_for_give_way(monkeypatch, spare, kept):
     admitted = memory.admitted(whole)
     assert len(whole.spec.metrics) == 4 and admitted.spec.metrics == whole.spec.metrics[:kept]
     assert admitted.asked == whole.asked
+    assert memory.has_room_for_a_metric(admitted) == (spare > 1)
+    with memory._reading:
+        assert memory.has_room_for_a_metric(admitted)
 
 
 def test_an_uploads_bytes_are_let_go_before_its_rows_are_worked_on(monkeypatch):
