@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..experiment import Group
 from ..guessing.columns import Column
 from ..importing.names import unique
 from ..preparing.cohort import Cohort
@@ -22,6 +23,18 @@ from ..preparing.samples import Prepared
 TreatedValues = Sequence[Sequence[Any]]
 CELLS_AT_ONCE = 2**20
 REASONS = [None if reason == Reason.USED else reason.text for reason in Reason]
+
+
+def from_the_median(
+    groups: Sequence[Group], treated: TreatedValues, size: int, flagged_only: bool
+) -> tuple[Ints, Floats]:
+    """The values' rows in a table of this size, and how far each lies from its group's median."""
+    rows, distances = [], []
+    for group, (flags, *_) in zip(groups, treated, strict=True):
+        chosen = (flags | (not flagged_only)) & (np.asarray(group.rows) < size)
+        rows.append(np.asarray(group.rows)[chosen])
+        distances.append(np.abs(group.judged[chosen] - group.sample.median()))
+    return np.concatenate(rows), np.concatenate(distances)
 
 
 class Download:
@@ -59,12 +72,8 @@ class Download:
             yield self._piece(rows[self._flags(rows)] if flagged_only else rows, numbers)
 
     def _farthest(self, flagged_only: bool, limit: int) -> Ints:
-        rows, distances = [], []
-        for group, (flags, *_) in zip(self.groups, self.treated, strict=True):
-            chosen = (flags | (not flagged_only)) & (np.asarray(group.rows) < self.entries.stack.size)
-            rows.append(np.asarray(group.rows)[chosen])
-            distances.append(np.abs(group.judged[chosen] - group.sample.median()))
-        return np.concatenate(rows)[np.argsort(-np.concatenate(distances), kind="stable")[:limit]]
+        rows, distances = from_the_median(self.groups, self.treated, self.entries.stack.size, flagged_only)
+        return rows[np.argsort(-distances, kind="stable")[:limit]]
 
     def _gathered(self, arrays: Sequence[Any], rows: Ints, blank: Any) -> NDArray[Any]:
         """Of arrays that line up with each group's values, the entry of each of these rows of `entries`."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..filters import Filter
 from ..guessing.columns import FEW_COLUMNS
 from ..preparing.cohort import Cohort
 from ..preparing.samples import Prepared
-from .download import TreatedValues
+from .download import TreatedValues, from_the_median
 from .slices import entries, lined_up
 
 MOST_USERS = 1000  # to be named in a filter
@@ -33,24 +33,13 @@ def _rows(prepared: Prepared, treated: TreatedValues, size: int, is_flagged: boo
     return rows[rows < size]
 
 
-def _distances(prepared: Prepared, treated: TreatedValues, size: int) -> Floats:
-    """How far each flagged row lies from its group's median."""
-    pairs = zip(prepared.experiment.groups, treated, strict=True)
-    return np.concatenate(
-        [
-            np.abs(group.judged[own[0] & (np.asarray(group.rows) < size)] - group.sample.median())
-            for group, own in pairs
-        ]
-    )
-
-
 def traits(cohort: Cohort, prepared: Prepared, treated: TreatedValues) -> tuple[Trait, ...]:
     """The labels that most flagged values have, or the farthest ones, and few others."""
     from scipy.special import bdtrc
 
     table = entries(cohort, prepared).stack
-    flagged, others = (_rows(prepared, treated, table.size, own) for own in (True, False))
-    found, distances = [], _distances(prepared, treated, table.size)
+    flagged, distances = from_the_median(prepared.experiment.groups, treated, table.size, flagged_only=True)
+    found, others = [], _rows(prepared, treated, table.size, False)
     for column in cohort.shape.tables.columns[:FEW_COLUMNS] if len(flagged) and len(others) else ():
         is_outcome = column.is_measure and not column.is_binary
         if column.name in (*cohort.shape.taken, prepared.column) or is_outcome or column.labels is None:
