@@ -108,7 +108,7 @@ def gather(shape: Shape, idle_by: str | None) -> Cohort:
     if events or members.has_repeats:
         columns = shape.tables.events or shape.tables.main
         known: list[object] = [design.unit, design.events_unit, design.group]
-        sizes = np.bincount(members.of(main.groups), minlength=len(names))
+        sizes = np.array(main.by_group(members.rows, len(names)))
         repeats = settle_repeats(outcomes, columns, known, names, sizes, design.drop_repeated_rows)
     anonymous = codes.anonymous if codes else 0
     return Cohort(
