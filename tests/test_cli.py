@@ -56,8 +56,8 @@ def test_its_own_process_gives_the_same_figures_without_importing_pandas(run, we
 
 
 def test_numpys_tools_still_work_once_they_were_put_off():
-    code = "from core.cli import process; process.import_scipy(); import numpy.testing as own, numpy"
-    code += "; own.assert_equal(numpy.f2py.get_include()[-3:], 'src')"
+    code = "from core.cli import process; process.put_off_numpys_tools()"
+    code += "; import numpy.testing as own, numpy; own.assert_equal(numpy.f2py.get_include()[-3:], 'src')"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, get_args
 
 from ..filters import Filter
@@ -122,6 +123,6 @@ def load_from(given: Namespace, spec: Spec) -> Dataset:
 
     spec = choices_from(given).applied_to(spec)
     source, events = open_tables(*database_options.tables_or_files(given), spec.reading)
-    process.in_background(process.import_scipy)  # the next steps leave a core idle
+    process.in_background(lambda: import_module("scipy.special"))  # the next steps leave a core idle
     visitors = open_small(path, spec.reading) if (path := visitors_file(given)) else None
     return load(source, spec, events=events, visitors=visitors)

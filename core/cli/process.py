@@ -26,6 +26,7 @@ def importing() -> Iterator[None]:
     in_background(lambda: import_module("chardet").detect(b"a"))  # its first call unpacks its models
     gc.disable()
     yield
+    put_off_numpys_tools()
     gc.freeze()
     gc.enable()
 
@@ -34,7 +35,7 @@ def in_background(work: Callable[[], object]) -> None:
     threading.Thread(target=work).start()
 
 
-def import_scipy() -> None:
+def put_off_numpys_tools() -> None:
     """SciPy asks NumPy for all that it has. Its Fortran and testing tools can wait until they are used."""
     import numpy as np
 
@@ -45,7 +46,6 @@ def import_scipy() -> None:
             module = sys.modules[spec.name] = util.module_from_spec(spec)
             spec.loader.exec_module(module)
             setattr(np, name, module)
-    import_module("scipy.special")
 
 
 class _NoPandas:
