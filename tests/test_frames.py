@@ -77,3 +77,10 @@ def test_changing_one_metrics_method_recomputes_that_metric_alone(frame, monkeyp
     spec = dataset.spec.with_metric(2, recipe=replace(RAW, treatment="cap")).with_metric(1, better="lower")
     assembler.Assembler(dataset.with_spec(spec), cache).report("A new note")
     assert computed == ["load_ms"]
+
+
+def test_the_lift_by_day_is_not_worked_out_again(frame):
+    dated = frame.assign(date=pd.Timestamp("2025-03-01") + pd.to_timedelta(frame.user_id % 5, "D"))
+    dataset, cache = load(from_frame(dated), SPEC), Cache()
+    first, second = (assembler.Assembler(dataset, cache).report().course for _ in range(2))
+    assert first is not None and second is first

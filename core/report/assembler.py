@@ -60,7 +60,7 @@ class Assembler:
             best_is_clear=self._best_is_clear(primary, decisions),
             traffic=traffic_of(assignment, spec.daily_users) if adds_up(primary, assignment) else None,
             standing=standing,
-            course=running.course(past, analysis, self.dataset.days),
+            course=self._course(past),
             segments=self.segments(spec.metrics[0]),
             studies=tuple((name, self.study(name, spec.metrics[0])) for name in dict.fromkeys(studies)),
             is_example=self.dataset.example is not None,
@@ -228,6 +228,12 @@ class Assembler:
             ("past", *given, dataset.spec.date),
             lambda: running.look_back(partial(dataset.as_of, metric), *given),
         )
+
+    def _course(self, past: Sequence[running.PastDay]) -> running.Course | None:
+        """Kept too, as it passes over every row of repeat users."""
+        metric, days = self.dataset.spec.metrics[0], self.dataset.days
+        key = "course", *self._key(metric), days, tuple(past)
+        return self.cache.get(key, lambda: running.course(past, self.analysis(metric), days))
 
     def segments(self, metric: Metric) -> Segments | None:
         dataset, column, fences = self.dataset, self.dataset.spec.segment, self.dataset.spec.segment_fences
