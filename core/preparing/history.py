@@ -95,13 +95,14 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
     return np.where(np.isnat(moments), joined if rows.owners is None else joined[rows.owners], moments)
 
 
-def day_places(moments: Moments, days: Moments) -> Ints:
+def day_places(moments: Moments, days: Moments | Sequence[date]) -> Ints:
     """For each moment, the first of the days by whose end it has come. NaT is past them all."""
-    of_each_day = days.searchsorted(np.arange(days[0], days[-1] + 2)).astype(np.min_scalar_type(len(days)))
-    since_first = days_of(moments).view(np.int64)
-    since_first -= days[0].astype(np.int64)
+    ends, dated = np.asarray(days, "datetime64[D]"), days_of(moments)
+    of_each_day = ends.searchsorted(np.arange(ends[0], ends[-1] + 2)).astype(np.min_scalar_type(len(ends)))
+    is_undated, since_first = np.isnat(dated), dated.view(np.int64)
+    since_first -= ends[0].astype(np.int64)
     places = of_each_day.take(since_first, mode="clip")
-    places[np.isnat(moments)] = len(days)
+    places[is_undated] = len(ends)
     return places
 
 

@@ -10,8 +10,9 @@ from ..arrays import Ints
 from ..experiment import Group
 from ..guessing.remote import Found
 from ..preparing import expressions
+from ..preparing.history import day_places
 from .binning import FINE_STEPS, among, binned, bins_of
-from .parts import DAILY_FINENESS, day_places
+from .parts import DAILY_FINENESS
 from .rounding import Scale
 from .rows import JOINED, MOMENT
 from .samples import RemotePrepared

@@ -8,10 +8,9 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ..arrays import Ints
 from ..experiment import Experiment
 from ..guessing.columns import Column
-from ..guessing.stack import Moments
+from ..preparing.history import day_places
 from .rows import JOINED, MOMENT
 from .samples import RemotePrepared, Summariser
 from .users import remote
@@ -42,11 +41,6 @@ def by_label(prepared: RemotePrepared, column: Column) -> Experiment:
         return replace(found, frame=found.frame.with_columns(PART.fill_null(-1)))
 
     return _parted(prepared, parted, 1, lambda codes: codes % (len(stack.labels(column.name).names) + 1))
-
-
-def day_places(found: Moments, days: Sequence[date]) -> Ints:
-    """What has no date comes after the days."""
-    return np.array(days, "datetime64[D]").searchsorted(found.astype("datetime64[D]"))
 
 
 def by_day(prepared: RemotePrepared, days: Sequence[date]) -> Experiment:
