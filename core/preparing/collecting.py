@@ -1,6 +1,5 @@
 """Hands arrays to the expressions, which Arrow runs, and takes NumPy arrays back."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import narwhals as nw
@@ -10,7 +9,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
-from ..importing import release_memory
 from ..importing.cells import slices
 from .expressions import Frame
 
@@ -30,12 +28,6 @@ def frame(**columns: Any) -> Frame:
 def collect(result: Frame) -> dict[str, NDArray[Any]]:
     table = result.collect().to_native()
     return {name: table[name].to_numpy() for name in table.column_names}
-
-
-def collect_all(results: Iterable[Frame]) -> dict[str, NDArray[Any]]:
-    found = collect(nw.concat([result.collect().lazy() for result in results]))
-    release_memory()
-    return found
 
 
 def in_order(codes: Ints, count: int) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -13,9 +14,10 @@ from numpy.typing import NDArray
 from ..arrays import Flags, Ints
 from ..guessing.columns import Column
 from ..guessing.stack import Moments
+from ..importing import release_memory
 from ..threads import in_parallel
 from . import expressions
-from .collecting import collect_all, frame, partition_keys, partitions, positions
+from .collecting import collect, frame, partition_keys, partitions, positions
 from .rows import Reason, Rows
 
 NO_USER = r"(?i)guest|anonymous|anon|unknown|undefined|nobody|logged.?out|-1|[0-]{8,}"
@@ -103,7 +105,8 @@ def find_members(
     dated = {} if rows.moments is None else {"moment": rows.moments[chosen]}
     found: dict[str, Any] = {"user": codes[chosen], "group": rows.groups[chosen], "row": chosen, **dated}
     parts = ({name: own[part] for name, own in found.items()} for part in partitions(found["user"]))
-    found = collect_all(expressions.memberships(frame(**part)) for part in parts)
+    found = collect(nw.concat([expressions.memberships(frame(**part)) for part in parts]))
+    release_memory()
     users, groups = found["user"], found["group"]
     is_shared = np.bincount(users)[users] > 1
     shared, sizes = (np.bincount(own, minlength=size) for own in (groups[is_shared], groups))
