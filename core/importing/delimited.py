@@ -125,7 +125,7 @@ def _read_columns(
 ) -> tuple[list[pa.ChunkedArray], _RaggedRows]:
     types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(budget.left)
     reading = csv.ReadOptions(column_names=list(types), block_size=block)
-    # Looking out for line breaks in cells is slow, and many programs quote nothing but the header.
+    # Looking out for line breaks in cells is slow, and an export of numbers may quote only its header.
     header = re.match(QUOTED_HEADER, text)
     may_break = text.find(b'"', header.end() if header else 0) >= 0
     parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=may_break, ignore_empty_lines=False)
