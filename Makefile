@@ -1,4 +1,5 @@
-PYTHON ?= python3
+WANTED := python$(shell cat .python-version)
+PYTHON ?= $(shell $(WANTED) -V >/dev/null 2>&1 && echo $(WANTED) || echo python3)
 BIN := .venv/bin
 
 .PHONY: run test lint
@@ -15,7 +16,7 @@ lint: .venv/tools-installed
 	$(BIN)/mypy
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Trimtab needs Python 3.11 or later. Name one with PYTHON=python3.12.")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 14) else "Trimtab needs Python 3.14 or later. Name one with PYTHON=/path/to/python.")'
 	$(PYTHON) -m venv .venv
 
 .venv/runtime-installed: requirements.txt | $(BIN)/python

@@ -42,9 +42,10 @@ def write_pair(folder, *, unit=None, spelled=None, shuffled=True, rows=ROWS, see
     users = {"user_id": ids, "group": pa.array(["control", "test"]).take(random.integers(0, 2, rows))}
     events = {"user_id": ids.take(buyers), "revenue": np.round(random.lognormal(3, 1.2, rows), 2)}
     if unit:
-        day = np.timedelta64(1, "D") // np.timedelta64(1, unit)
-        users["joined"] = np.datetime64("2026-03-02", unit) + random.integers(0, 14 * day, rows)
-        events["date"] = users["joined"][buyers] + random.integers(-day, 14 * day, rows)
+        step = np.timedelta64(1, unit)
+        day = np.timedelta64(1, "D") // step
+        users["joined"] = np.datetime64("2026-03-02", unit) + random.integers(0, 14 * day, rows) * step
+        events["date"] = users["joined"][buyers] + random.integers(-day, 14 * day, rows) * step
     paths = folder / f"users{seed}.csv", folder / f"events{seed}.csv"
     for path, columns in zip(paths, (users, events), strict=True):
         pyarrow.csv.write_csv(pa.table(columns), path, pyarrow.csv.WriteOptions(quoting_style="none"))

@@ -92,7 +92,7 @@ def analyze(path):
 def family_peak(process):
     try:
         statuses = [Path(f"/proc/{each.pid}/status").read_text() for each in [process, *process.children()]]
-    except (OSError, psutil.Error):
+    except OSError, psutil.Error:
         return 0
     return sum(int(line.split()[1]) * 1024 for line in "".join(statuses).splitlines() if "VmHWM" in line)
 

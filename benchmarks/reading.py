@@ -3,8 +3,6 @@
 Run as `python -m benchmarks.reading`.
 """
 
-from __future__ import annotations
-
 import io
 import multiprocessing
 import threading

@@ -214,7 +214,7 @@ def screen(tables):
 def dated(random, data, rows):
     """A table of 28 days, whose rows are users, or orders of which a user has about four."""
     users = random.integers(0, rows // 4, rows) if data == "orders" else np.arange(rows)
-    days = np.datetime64("2025-03-01") + random.integers(0, LOOKS, rows)
+    days = np.datetime64("2025-03-01") + random.integers(0, LOOKS, rows) * np.timedelta64(1, "D")
     values = (heavy if data == HEAVY else SHAPES.get(data, SHAPES["lognormal σ=1"]))(random, rows, 0)
     frame = pa.table({"user": users, "group": np.where(users % 2, "B", "A"), "day": days, "value": values})
     spec = Spec(group="group", unit="user", date="day", metrics=[Metric("value", per="row")])

@@ -1,7 +1,5 @@
 """The one analysis path: an experiment and recipes in, comparisons out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property

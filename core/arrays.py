@@ -11,3 +11,5 @@ Flags = NDArray[np.bool_]
 
 # One number for an observed sample, an array with one entry per resample for a batch.
 Numbers = Any
+
+DAY = np.timedelta64(1, "D")

@@ -1,7 +1,5 @@
 """An experiment: one metric, measured in a control group and its variants."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -40,7 +40,7 @@ class Filter:
         return self.operator not in ("=", "!=")
 
     @classmethod
-    def parse(cls, text: str) -> "Filter":
+    def parse(cls, text: str) -> Filter:
         """From "COLUMN OPERATOR VALUE", such as "country != US"."""
         found = re.fullmatch(r"(?s)(.+?)(!=|<=|>=|==?|<|>)(.*)", text.strip())
         if not found:

@@ -20,5 +20,5 @@ class Notice:
     facts: tuple[tuple[str, Any], ...] = ()
 
     @classmethod
-    def of(cls, code: str, gravity: Gravity, /, **facts: Any) -> "Notice":
+    def of(cls, code: str, gravity: Gravity, /, **facts: Any) -> Notice:
         return cls(code, gravity, tuple(facts.items()))

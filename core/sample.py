@@ -1,7 +1,5 @@
 """A sorted sample, and the small interface that it shares with a batch of resamples."""
 
-from __future__ import annotations
-
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence

@@ -89,7 +89,7 @@ class Design(Reading):
         return Reading(**{own.name: getattr(self, own.name) for own in fields(Reading)})
 
     @property
-    def design(self) -> "Design":
+    def design(self) -> Design:
         return Design(**{own.name: getattr(self, own.name) for own in fields(Design)})
 
 
@@ -121,7 +121,7 @@ class Spec(Design):
         object.__setattr__(self, "metrics", tuple(metrics))
         object.__setattr__(self, "settings", replace(self.settings, quantile=None))
 
-    def with_metric(self, place: int, **changes: Any) -> "Spec":
+    def with_metric(self, place: int, **changes: Any) -> Spec:
         """This analysis with one metric changed. A new primary metric makes the old one secondary."""
         metrics = list(self.metrics or [Metric()])
         if changes.get("role") == "primary":

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 import streamlit as st
@@ -33,8 +33,6 @@ from core.allocator import Setting, tune
 from core.importing import release_memory
 
 from . import memory
-
-Value = TypeVar("Value")
 
 BROWSER = Path(__file__).parent / "browser"
 SECONDS_BETWEEN_SWEEPS = 1
@@ -111,7 +109,7 @@ def value_of(key: str) -> Any:
     return _state()[key]
 
 
-def own(key: str, make: Callable[[], Value]) -> Value:
+def own[Value](key: str, make: Callable[[], Value]) -> Value:
     """The session's value under `key`, made on first use."""
     if key not in _state():
         _state()[key] = make()

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -14,8 +14,6 @@ from core.report.assembler import Assembler
 from core.report.model import Report
 
 from . import internals, memory, state
-
-Result = TypeVar("Result")
 
 SECONDS_BETWEEN_UPDATES = 0.4
 
@@ -34,7 +32,7 @@ class _Job:
         self.future: Future[Any] = worker.submit(self._in_turn, turn, partial(work, assembler))
         worker.shutdown(wait=False)
 
-    def _in_turn(self, turn: AbstractContextManager[object], work: Callable[[], Result]) -> Result:
+    def _in_turn[Result](self, turn: AbstractContextManager[object], work: Callable[[], Result]) -> Result:
         with turn:
             self._note(0.0)
             return work()
@@ -45,7 +43,7 @@ class _Job:
         self.done = min(done, 1.0)
 
 
-def computed(doing: str, what: Hashable, work: Callable[[Assembler], Result]) -> Result:
+def computed[Result](doing: str, what: Hashable, work: Callable[[Assembler], Result]) -> Result:
     """`what` tells this work from other work on the same analysis. `work` must not use the session."""
     jobs: dict[tuple[Hashable, Hashable], _Job] = internals.own("jobs", dict)
     analysis = state.cache(), replace(state.spec(), title="")

@@ -1,7 +1,5 @@
 """What each choice could be changed to, for the controls that show the guesses."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 

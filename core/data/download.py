@@ -1,7 +1,5 @@
 """Treated data: every row with its own columns, the flag, the treated value, and why it was left out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """Built-in data, made by code from fixed seeds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any

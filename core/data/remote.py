@@ -1,7 +1,5 @@
 """A data set whose rows stay in their engine."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date

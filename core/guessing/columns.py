@@ -1,7 +1,5 @@
 """What each column could be, judged from its name and its values."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

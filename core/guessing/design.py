@@ -1,7 +1,5 @@
 """Fills in who was in the test: the layout, and the columns of groups, users, counts and dates."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any

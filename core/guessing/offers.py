@@ -1,7 +1,5 @@
 """The metrics that a shape of data brings with it, and what to call them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

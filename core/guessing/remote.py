@@ -1,7 +1,5 @@
 """A table that stays in its engine, in the place of a stack: its columns are expressions, not arrays."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

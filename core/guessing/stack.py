@@ -1,13 +1,11 @@
 """Several typed tables as one. A row's position counts through them all."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +19,8 @@ from .words import natural_order
 
 Moments = NDArray[np.datetime64]
 # A flag, or a cell, for each row: an array here, and an expression where the rows stay in their engine.
-Marks: TypeAlias = Any
-Cells: TypeAlias = Any
+type Marks = Any
+type Cells = Any
 KEPT_NUMBERS = 2  # columns; a metric reads its own several times, and then has its sample
 KEPT_LABELS = 8
 FIRST_ROWS = 50

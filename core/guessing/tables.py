@@ -1,7 +1,5 @@
 """Which files and sheets hold the data, and what each of them is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath

@@ -41,7 +41,7 @@ def decode(content: bytes, chosen: str | None) -> tuple[bytes, str]:
                 text.write(piece.encode())
     except UnicodeError:
         raise InputError(f"It is not {name} text. Choose another encoding (--encoding).") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"{quoted(name)} is no encoding. Try utf-8, utf-16 or windows-1252.") from None
     return text.getvalue().removeprefix(codecs.BOM_UTF8), name.lower()
 

@@ -41,7 +41,7 @@ class Grid:
     doubt: Question | None = None  # `Reading.decimal` decides how its lines are split
 
     @classmethod
-    def of_text(cls, columns: list[pa.Array], lines: range | Ints, **details: Any) -> "Grid":
+    def of_text(cls, columns: list[pa.Array], lines: range | Ints, **details: Any) -> Grid:
         reach = np.zeros(len(lines), np.min_scalar_type(len(columns)))
         for place, column in reversed(list(enumerate(columns))):
             own = reach[: len(column)]

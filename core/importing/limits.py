@@ -31,7 +31,7 @@ class Budget:
     rows: int = 0  # of the tables so far, which are yet to be analysed
 
     @classmethod
-    def of(cls, memory: int | None, file_bytes: int) -> "Budget":
+    def of(cls, memory: int | None, file_bytes: int) -> Budget:
         """By default a large file may take much memory, but a small one cannot unfold into gigabytes."""
         if memory is not None:
             return cls(memory)

@@ -59,9 +59,9 @@ def read_numbers(
     if bare is not None and mark != "comma":
         values, unreadable, signs = bare, np.zeros(len(text), bool), {""}
     else:
-        parts = [_parse(part, MARKS[mark or "point"]) for part in cells.slices(text)]
-        values, unreadable = (np.concatenate([part[index] for part in parts]) for index in (0, 1))
-        signs = set().union(*(part[2] for part in parts))
+        parts = (_parse(part, MARKS[mark or "point"]) for part in cells.slices(text))
+        amounts, flags, seen = zip(*parts, strict=True)
+        values, unreadable, signs = np.concatenate(amounts), np.concatenate(flags), set().union(*seen)
     if stored is not None:
         values = np.where(np.isnan(stored), values, stored)
     if unreadable.any() and np.isin(values[~np.isnan(values)], (0, 1)).all():

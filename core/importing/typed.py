@@ -47,12 +47,12 @@ def read_frame(frame: Any) -> Grid:
         frame = pa.Table.from_arrays([_from_pandas(series) for _, series in frame.items()], names)
     try:
         table = pa.table(frame)
-    except (TypeError, ValueError, pa.ArrowException):
+    except TypeError, ValueError, pa.ArrowException:
         raise InputError(f"Expected a pandas, Polars or PyArrow table, not {type(frame).__name__}.") from None
     return read_arrow(table)
 
 
-def _from_pandas(series: "pd.Series") -> pa.Array:
+def _from_pandas(series: pd.Series) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError):
         column = pa.array(series, from_pandas=True)
         if not isinstance(column.type, pa.BaseExtensionType):  # periods and intervals are known by their text

@@ -95,7 +95,7 @@ def main(memory: int, most_cells: int) -> None:
         )  # all at once, so that the cap covers the sum
     except calamine.PasswordError:
         found = [{"refusal": "password"}]
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         found = [{"refusal": "range"}]
     for sheet in found:
         print(json.dumps(sheet))

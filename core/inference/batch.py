@@ -1,7 +1,5 @@
 """A batch of resamples, held as counts per cell."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal

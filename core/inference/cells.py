@@ -1,7 +1,5 @@
 """A sorted sample cut into a bounded number of cells, so that a resample is a short vector of counts."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

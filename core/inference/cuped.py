@@ -1,7 +1,5 @@
 """CUPED: take out the noise that a pre-experiment measure predicts (Deng, Xu, Kohavi and Walker, 2013)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -55,13 +53,14 @@ class Adjustment:
         version = CAPPED if any(fit.flagged for fit in fits) else NEARLY_RAW
         rows = [treated_rows(fit) for fit in fits]
         groups = [fit.group for fit in fits]
-        mean = sum(map(Group.total, groups, rows)) / sum(group.size for group in groups)
+        mean = sum(map(Group.total, groups, rows, strict=True)) / sum(group.size for group in groups)
         before = [covariate[version] for covariate in covariates]
-        product = sum(map(sum_of_products, groups, before, (each - mean for each in rows)))
-        squares = sum(map(sum_of_products, groups, before, before))
+        product = sum(map(sum_of_products, groups, before, (each - mean for each in rows), strict=True))
+        squares = sum(map(sum_of_products, groups, before, before, strict=True))
         varies = max(each.max() for each in before) > min(each.min() for each in before)
         slope = product / squares if varies else 0.0
-        return cls(version, slope, tuple(slope * average for average in map(Group.average, groups, before)))
+        averages = map(Group.average, groups, before, strict=True)
+        return cls(version, slope, tuple(slope * average for average in averages))
 
     def of(self, covariate_means: Floats) -> Numbers:
         return self.slope * covariate_means[self.version]

@@ -1,11 +1,9 @@
 """An effect: a difference and a lift, each with its interval, and a p-value."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -67,9 +65,6 @@ class Outcome:
         return "raw" if self.raw.significant else self.opposed_by
 
 
-AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down adjustment (1979)."""
     order = np.argsort(p_values, kind="stable")
@@ -94,7 +89,7 @@ def verdict(raw: Effect, treated: Effect, opposed_by: End | None = None) -> Verd
     return "higher" if treated.direction > 0 else "lower" if treated.direction < 0 else "inconclusive"
 
 
-def decide_together(outcomes: Sequence[AnyOutcome], alpha: float) -> list[AnyOutcome]:
+def decide_together[AnyOutcome: Outcome](outcomes: Sequence[AnyOutcome], alpha: float) -> list[AnyOutcome]:
     """Correct the verdicts of outcomes for their number, whether of variants, segments or metrics."""
     decided = list(outcomes)
     for name in ("raw", "treated", "plain_raw", "plain_treated"):

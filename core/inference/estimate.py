@@ -1,7 +1,5 @@
 """What one recipe gives on the observed data, exactly, and what resampling it needs to know."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

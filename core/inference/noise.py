@@ -1,7 +1,5 @@
 """The noise in a difference, in closed form: far tails are beyond the reach of resampling."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Are the outliers themselves an effect? Compares how often each group passes one pooled fence."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 One set of draws serves every recipe, and is made a batch at a time, so memory stays bounded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache

@@ -53,7 +53,7 @@ def unseal(token: str) -> tuple[int, bytes]:
     decompressor = zlib.decompressobj(-15, zdict=_words(int(parts[2])))
     try:
         content = decompressor.decompress(base64.urlsafe_b64decode(parts[3] + "=="), LONGEST_UNPACKED)
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         raise InputError(DAMAGED) from None
     if not decompressor.eof:
         raise InputError(DAMAGED)
@@ -73,7 +73,7 @@ def decode(token: str) -> Report:
         report = _read(version, content)
     except NewerLink:
         raise
-    except (msgspec.MsgspecError, ValueError, TypeError, KeyError, RecursionError):
+    except msgspec.MsgspecError, ValueError, TypeError, KeyError, RecursionError:
         raise InputError(DAMAGED) from None
     if not holds_together(report):
         raise InputError(DAMAGED)

@@ -30,7 +30,7 @@ def packed(report: Report) -> list[Any]:
         revision=schema_2.REVISION,
         settings=_fields(schema_2.Settings, report.settings, exact=True),
         group_names=primary.group_names,
-        metrics=list(map(_metric, report.metrics, report.reusable.metrics)),
+        metrics=list(map(_metric, report.metrics, report.reusable.metrics, strict=True)),
         bins=_fields(schema_1.Bins, pictures.bins, exact=True),
         summaries=[
             [_plain(astuple(each)) for each in (group.before, group.after)] for group in pictures.groups
@@ -95,7 +95,7 @@ def _metric(metric: MetricResult, source: Metric) -> list[Any]:
         recipe=_recipe(metric.recipe),
         suggested_for=metric.suggested_for and sentence(metric.suggested_for),
         groups=[_fields(schema_2.Group, group) for group in metric.groups],
-        outcomes=list(map(_outcome, metric.outcomes, metric.cut_shares)),
+        outcomes=list(map(_outcome, metric.outcomes, metric.cut_shares, strict=True)),
     )
 
 

@@ -1,7 +1,5 @@
 """A recipe: a rule, the values that it is fitted to, and what happens to those it flags."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 

@@ -4,8 +4,6 @@ A rule is written once, against `Distribution`, and so serves the observed sampl
 Defining a subclass of `Rule` adds it to the app, the command and the link.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar

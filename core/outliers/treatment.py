@@ -1,7 +1,5 @@
 """A recipe applied to the observed values. Flags and treated values are always exact."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The checks of the assignment, and what a reader should know of the rows that were left out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -130,7 +128,7 @@ def _check_steadiness(users: Headcount, days: Moments, notices: list[Notice]) ->
         return "not_checked"
     cells = day_places(users.moments, days).astype(np.intp) * size + users.groups
     by_day = np.bincount(cells, users.counts, len(days) * size)[: len(days) * size]  # without the undated
-    table = periods(by_day.reshape(-1, size))
+    table = periods(by_day.reshape(-1, size).astype(np.int64))
     if len(table) < 2:
         return "not_checked"
     if p_independent(table) >= ALPHA:

@@ -1,7 +1,5 @@
 """Who is in the test, settled before any metric is read."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import PurePosixPath

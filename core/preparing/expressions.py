@@ -5,7 +5,7 @@ Nothing here knows which engine holds the rows. Columns have fixed names, so no 
 
 import operator
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import narwhals as nw
 
@@ -13,7 +13,6 @@ from ..filters import Operator
 from .rows import Reason
 
 Frame = nw.LazyFrame[Any]
-AnyFrame = TypeVar("AnyFrame", Frame, nw.DataFrame[Any])
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -48,7 +47,7 @@ def timing(window_days: int | None, by_day: bool) -> dict[Reason, nw.Expr]:
     return {reason: test.fill_null(False) for reason, test in found.items()}
 
 
-def totals(rows: AnyFrame, keys: Sequence[str]) -> AnyFrame:
+def totals[AnyFrame: (Frame, nw.DataFrame[Any])](rows: AnyFrame, keys: Sequence[str]) -> AnyFrame:
     """For each key, the "sum" and the "count" of "value", and whether "any" is not zero."""
     value = nw.col("value")
     # Asking for a first row makes Arrow add on one thread, so that the last digits repeat.

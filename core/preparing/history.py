@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import DAY, Flags, Floats, Ints
 from ..experiment import Experiment, Group
 from ..guessing.stack import Moments
 from ..importing import release_memory
@@ -26,7 +26,7 @@ def span(*dated: Moments | None) -> Moments:
     if not known:
         return np.zeros(0, "datetime64[D]")
     first, last = days_of(np.array([min(known), max(known)]))
-    return np.arange(first, last + 1 if last - first < np.timedelta64(MOST_DAYS, "D") else first)
+    return np.arange(first, last + DAY if last - first < MOST_DAYS * DAY else first, DAY)
 
 
 def joining_moments(cohort: Cohort) -> Moments | None:
@@ -73,7 +73,8 @@ def as_of(
         is_whole = all(len(group.values) for group in groups)
         return (day, replace(whole, groups=tuple(groups))) if is_whole else None
 
-    yield from filter(None, map(on, days[:-1].tolist(), daily))  # a loop would hold two days at once
+    # A loop would hold two days at once.
+    yield from filter(None, map(on, days[:-1].tolist(), daily, strict=True))
     yield days[-1].item(), whole
 
 
@@ -98,7 +99,8 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
 def day_places(moments: Moments, days: Moments | Sequence[date]) -> Ints:
     """For each moment, the first of the days by whose end it has come. NaT is past them all."""
     ends, dated = np.asarray(days, "datetime64[D]"), days_of(moments)
-    of_each_day = ends.searchsorted(np.arange(ends[0], ends[-1] + 2)).astype(np.min_scalar_type(len(ends)))
+    of_each_day = ends.searchsorted(np.arange(ends[0], ends[-1] + 2 * DAY, DAY))
+    of_each_day = of_each_day.astype(np.min_scalar_type(len(ends)))
     is_undated, since_first = np.isnat(dated), dated.view(np.int64)
     since_first -= ends[0].astype(np.int64)
     places = of_each_day.take(since_first, mode="clip")

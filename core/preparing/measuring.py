@@ -1,7 +1,5 @@
 """A metric's columns, read row by row, and summed for each user."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What becomes of each row of a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum

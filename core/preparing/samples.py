@@ -1,7 +1,5 @@
 """Each group's values of one metric."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -171,8 +169,8 @@ def _out_of(cohort: Cohort, successes: Measured, trials: Measured) -> list[Group
     assert successes.column is not None and trials.column is not None
     used = successes.used
     ones, every = (np.where(used, np.nan_to_num(own.amounts.values), 0) for own in (successes, trials))
-    for column, counts in ((successes.column, ones), (trials.column, every)):
-        wrong = (counts < 0) | (counts != np.floor(counts)) | (counts > 1e15)
+    for column, cells in ((successes.column, ones), (trials.column, every)):
+        wrong = (cells < 0) | (cells != np.floor(cells)) | (cells > 1e15)
         refuse(column, wrong, "The counts in {column} must be whole numbers from 0 up: see {cell}.")
     refuse(successes.column, ones > every, "{column} is more than the number that it is out of: see {cell}.")
     weighted, groups = replace(successes.rows, counts=_trials(trials)), []
@@ -230,7 +228,7 @@ def padded(group: Group, visitors: int, cohort: Cohort) -> Group:
             f"The group {quoted(group.name)} has {visitors - idle:,} buyers, but {visitors:,} visitors."
         )
     counts = np.append(np.ones(group.size, np.int64) if group.counts is None else group.counts, idle)
-    rows = None if group.rows is None else np.append(group.rows, cohort.main.stack.size)[counts > 0]
+    rows = None if group.rows is None else np.append(group.rows, [cohort.main.stack.size])[counts > 0]
     return replace(
         group, values=np.append(group.values, 0.0)[counts > 0], counts=counts[counts > 0], rows=rows
     )

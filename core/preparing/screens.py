@@ -1,7 +1,5 @@
 """What the filters do: take users out of the test, or only rows of what they did."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol

@@ -57,7 +57,7 @@ def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None
     codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
     rows_of = np.bincount(codes + 1)[1:]
     repeated, anonymous = np.flatnonzero(rows_of > 1), 0
-    for user in repeated[np.argsort(-rows_of[repeated], kind="stable")[:COMMONEST]]:
+    for user in repeated[np.argsort(-rows_of[repeated], kind="stable")[:COMMONEST]].tolist():
         text = str(known[user].as_py())
         if stands_for_nobody(text, column, partial(_groups_of, user, codes, groups)):
             anonymous += int(rows_of[user])

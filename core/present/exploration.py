@@ -1,7 +1,5 @@
 """What the Outliers page shows: the values under a recipe, with no resampling."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

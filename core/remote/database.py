@@ -31,7 +31,7 @@ class Address:
     parts: ParseResult
 
     @classmethod
-    def of(cls, url: str) -> "Address":
+    def of(cls, url: str) -> Address:
         """A password with a bare / or # would be taken for a host or a port, and be shown or sent as one."""
         try:
             parts = urlparse(url.strip())

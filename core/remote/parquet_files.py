@@ -83,7 +83,7 @@ def check_same_columns(first: str, columns: Sequence[str], other: str, others: S
 def _footer(path: Path) -> parquet.FileMetaData:
     try:
         return parquet.read_metadata(path)
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise InputError(f"Cannot read {path.name}. It is a damaged or incomplete Parquet file.") from None
 
 

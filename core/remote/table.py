@@ -1,7 +1,5 @@
 """A table that is asked for summaries, and never for its rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """From a data set and its description to the report. The app, the command and Python all come here."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace

@@ -3,11 +3,9 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from ..experiment import Experiment
-
-Value = TypeVar("Value")
 
 MOST_KEPT = 200
 
@@ -19,7 +17,7 @@ class Cache:
         self._kept: OrderedDict[tuple[Hashable, ...], Any] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, key: tuple[Hashable, ...], compute: Callable[[], Value]) -> Value:
+    def get[Value](self, key: tuple[Hashable, ...], compute: Callable[[], Value]) -> Value:
         with self._lock:
             if key in self._kept:
                 self._kept.move_to_end(key)

@@ -1,7 +1,5 @@
 """One metric's part of a report."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from ..analysis import Analysis

@@ -23,7 +23,7 @@ class Samples:
     example: None = None
     days: tuple[date, ...] = ()
 
-    def with_spec(self, spec: Spec) -> "Samples":
+    def with_spec(self, spec: Spec) -> Samples:
         if spec.metrics[1:]:
             raise InputError(NO_TABLE)
         return replace(

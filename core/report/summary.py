@@ -1,7 +1,5 @@
 """Groups before and after treatment, summarised so that a chart's size does not depend on n."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a lift would do to a metric: how far it moves, and how much its users vary."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Does the conclusion survive another method, or another threshold?"""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """How many users a test needs, for how long, and the smallest lift that it can detect."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Where a watched test stands in its plan, and how any dated test's lift went from day to day."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The effect within parts of the data, and whether it differs between them."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -125,7 +123,9 @@ def split_into_parts(experiment: Experiment, codes: Ints, count: int) -> list[Ex
 
     return [
         replace(experiment, groups=groups)
-        for groups in zip(*map(pieces, experiment.groups, experiment.by_group(codes)), strict=True)
+        for groups in zip(
+            *map(pieces, experiment.groups, experiment.by_group(codes), strict=True), strict=True
+        )
     ]
 
 

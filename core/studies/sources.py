@@ -1,7 +1,5 @@
 """Where the raw difference comes from: the bulk of the values, or a few extreme ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product

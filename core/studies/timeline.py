@@ -1,7 +1,5 @@
 """The effect and the outlier rate over time, and whether an early effect fades."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,7 +97,7 @@ def over_time(
 
 def _ends(experiment: Experiment, dates: Dates) -> Dates:
     """The first and the last day of the experiment's rows; NaT where none has one."""
-    used, undated = np.concatenate(experiment.by_group(dates)), np.datetime64("NaT")
+    used, undated = np.concatenate(experiment.by_group(dates)), np.datetime64("NaT", "D")
     return np.array([end.reduce(used, initial=undated) for end in (np.fmin, np.fmax)])
 
 

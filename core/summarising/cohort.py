@@ -1,7 +1,5 @@
 """Who is in the test, where the rows stay in their engine."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 
 from ..experiment import Experiment
 from ..guessing.columns import Column
@@ -48,9 +47,9 @@ def by_day(prepared: RemotePrepared, days: Sequence[date]) -> Experiment:
     is_main = prepared.rows.stack is prepared.summary.values.cohort.main.stack
     is_own = not prepared.is_per_user and prepared.rows.moments is not None
     day = (JOINED if not is_own else nw.coalesce(MOMENT, JOINED) if is_main else MOMENT).cast(nw.Date)
-    after = np.datetime64(days[-1]) + 1
+    after = days[-1] + timedelta(1)
 
     def parted(entries: Entries) -> Entries:
-        return replace(entries, frame=entries.frame.with_columns(part=day.fill_null(after.item())))
+        return replace(entries, frame=entries.frame.with_columns(part=day.fill_null(after)))
 
     return _parted(prepared, parted, DAILY_FINENESS, lambda found: day_places(found, days))

@@ -1,7 +1,5 @@
 """Values into a bounded number of bins, and each bin's count, sum and ends back into values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import narwhals as nw

@@ -1,7 +1,5 @@
 """What becomes of each row of a remote table, as conditions that its engine applies."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Each group's values of one metric, rebuilt from bounded summaries."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property

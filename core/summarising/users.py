@@ -1,7 +1,5 @@
 """Who stands behind the rows of a remote table, and whose each event is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

@@ -1,7 +1,5 @@
 """A metric's values in a remote table, as a query that is yet to be summarised."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property

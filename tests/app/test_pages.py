@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core import IQR, Experiment, Percentile, Recipe, Settings, build_report
 from core.data import EXAMPLES, load_example
@@ -9,6 +10,7 @@ from core.link import token
 from core.outliers.rules import RULES
 from core.present import recipes
 from tests.app.driving import choose, click, dataset, go, loaded, open_page, text
+from tests.conftest import ROOT
 
 
 def with_recipe(recipe):
@@ -114,3 +116,10 @@ def test_a_split_that_cannot_be_is_refused_beside_its_field():
     for typed, cause in (("half", "such as 90"), ("1/1/1", "each of the 2 groups")):
         choose(app, "split", typed)
         assert cause in text(app) and loaded(app).spec.settings.split is None
+
+
+def test_an_older_python_is_told_what_the_app_needs(monkeypatch):
+    monkeypatch.setattr("sys.version_info", (3, 12, 1, "final", 0))
+    app = AppTest.from_file(str(ROOT / "app.py")).run()
+    assert "needs Python 3.14" in app.error[0].value
+    assert not app.exception

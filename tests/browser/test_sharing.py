@@ -40,7 +40,7 @@ def test_a_link_opens_first_thing_on_a_restarted_server(visit):
         ("outliers", "were removed"),
         ("result", "Has the test finished?"),
         ("robustness", "methods agree"),
-        ("plan", "784 orders in each group"),
+        ("plan", "785 orders in each group"),
         ("guide", "What Trimtab cannot see"),
     ],
 )

@@ -83,9 +83,9 @@ def test_a_long_group_name_does_not_cut_off_before_and_after(order_values):
     names = [
         f"{name} of the one-page checkout with express payment, second wave" for name in ("Control", "Test")
     ]
-    boxes = charts(explore(Experiment("value", tuple(map(Group, names, order_values))), Recipe(IQR())).parts)[
-        2
-    ]
+    boxes = charts(
+        explore(Experiment("value", tuple(map(Group, names, order_values, strict=True))), Recipe(IQR())).parts
+    )[2]
     assert [label.rpartition("<br>")[2] for label in boxes.figure["layout"]["yaxis"]["ticktext"]] == [
         "before",
         "after",

@@ -220,8 +220,8 @@ def test_segments_keep_the_values_flagged_between_the_fences(treatment, random):
 
 
 def test_undated_rows_and_the_dates_of_unused_rows_have_no_period(random):
-    dates = np.datetime64("1969-12-30") + np.tile(np.arange(400) // 100, 2)
-    dates[:10] = np.datetime64("NaT")
+    dates = np.datetime64("1969-12-30") + np.tile(np.arange(400) // 100, 2).astype("timedelta64[D]")
+    dates[:10] = np.datetime64("NaT", "D")
     unused = np.array(["0001-01-01", "9999-12-31"], "datetime64[D]")
     line = over_time(numbered(*random.normal(size=(2, 400))), np.append(dates, unused), RAW, QUICK)
     assert [own.start for own in line.periods] == ["1969-12-30", "1969-12-31", "1970-01-01", "1970-01-02"]

@@ -78,7 +78,8 @@ def _boundary(track: Track, relative: bool) -> tuple[Series, Series]:
         # Lifts multiply, as long as the figure keeps its sign.
         return (1 + value) / (1 + end) - 1 if relative and min(value, end) > -1 else value - end
 
-    return list(map(around_zero, track.values, track.highs)), list(map(around_zero, track.values, track.lows))
+    lows, highs = (map(around_zero, track.values, ends, strict=True) for ends in (track.highs, track.lows))
+    return list(lows), list(highs)
 
 
 def _range(values: Series, lows: Series, highs: Series) -> tuple[float, float]:

@@ -1,12 +1,10 @@
 """Each notice's code is the name of the function that words it."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
-Wording = TypeVar("Wording", bound=Callable[..., str])
 SENTENCES: dict[str, Callable[..., str]] = {}
 
 
-def words(function: Wording) -> Wording:
+def words[Wording: Callable[..., str]](function: Wording) -> Wording:
     SENTENCES[function.__name__] = function
     return function
