@@ -60,25 +60,33 @@ def contains(text: pa.Array, part: str) -> bool:
 
 def converted(text: pa.Array, kind: pa.DataType) -> pa.Array:
     """Blanks become null. Raises `ArrowInvalid` if another cell is not of this kind."""
-    is_blank = pc.equal(text, "")
+    is_blank = is_empty(text)
     filled = pc.if_else(is_blank, None, text) if is_blank.true_count else text
     filled[:100].cast(kind)  # to fail early, as a cast goes on past a failure
     return pa.concat_arrays(in_parallel(lambda part: part.cast(kind), slices(filled)))
+
+
+def leads_with_digit(text: pa.Array) -> Flags:
+    return np.asarray(pc.and_(pc.greater_equal(text, "0"), pc.less(text, ":")))
 
 
 def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     """Run a test that no cell with a leading digit can pass, so that figures cost next to nothing."""
     found = []
     for text in slices(spellings(cells)):
-        are_figures = not pc.less(text, "0").true_count and not pc.greater_equal(text, ":").true_count
+        are_figures = leads_with_digit(text).all()
         found.append(np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text))))
     passes = np.concatenate(found)
     return np.asarray(spread(cells, passes)) if passes.any() else np.zeros(len(cells), bool)
 
 
+def is_empty(text: pa.Array) -> pa.Array:
+    return pc.equal(text, "")
+
+
 def is_blank(cells: pa.Array) -> Flags:
     if is_text(cells):
-        return among_words(cells, lambda text: pc.equal(text, ""))
+        return among_words(cells, is_empty)
     return np.asarray(cells.is_null(nan_is_null=True))
 
 

@@ -45,7 +45,9 @@ def read_moments(column: pa.Array, day_first: bool | None, describe: Callable[[s
     if pa.types.is_temporal(column.type):
         return column.cast(MOMENT, safe=False)
     text = cells.spellings(column)
-    with suppress(pa.ArrowInvalid):  # ISO 8601, in no zone or in UTC
+    with suppress(pa.ArrowInvalid):  # ISO 8601, in no zone
+        return cells.spread(column, cells.converted(text, MOMENT))
+    with suppress(pa.ArrowInvalid):  # or in UTC
         return cells.spread(column, cells.converted(pc.ascii_rtrim(text, " UTCZ"), MOMENT))
     parts = [_day_and_seconds(cells.trimmed(part)) for part in cells.slices(text)]
     days = pa.chunked_array([day for day, _ in parts]).combine_chunks()

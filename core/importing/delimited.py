@@ -129,9 +129,8 @@ def _read_columns(
     header = re.match(QUOTED_HEADER, text)
     may_break = text.find(b'"', header.end() if header else 0) >= 0
     parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=may_break, ignore_empty_lines=False)
-    read = partial(
-        csv.read_csv, parse_options=parsing, convert_options=csv.ConvertOptions(column_types=types)
-    )
+    converting = csv.ConvertOptions(column_types=types, check_utf8=not text.isascii())
+    read = partial(csv.read_csv, parse_options=parsing, convert_options=converting)
     with suppress(pa.ArrowInvalid):
         return read(pa.BufferReader(pa.py_buffer(text)[:end]), reading).columns, ragged
     # Arrow numbers the ragged rows only when it reads on one thread.

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..errors import Question
 from ..formats import quoted
 from ..threads import in_parallel
@@ -29,7 +29,7 @@ class Grid:
     names: tuple[str, ...] | None = None  # where the format itself names the columns
     reach: Ints | None = None  # otherwise, each row's cells up to its last filled one
     widths: tuple[int, ...] = ()  # in text, how many cells each of the first rows has
-    words: dict[int, Words] = field(default_factory=dict)  # by place, what a column of integers leaves out
+    words: dict[int, Words] = field(default_factory=dict)  # by place, the other cells in a column of figures
     glance: Callable[[int], pa.Array] | None = None  # part of a column that is costly to load
     file: str = ""
     upload: str = ""
@@ -42,15 +42,15 @@ class Grid:
 
     @classmethod
     def of_text(cls, columns: list[pa.Array], lines: range | Ints, **details: Any) -> Grid:
+        columns, words = list(columns), {}
+        for place, parted in enumerate(in_parallel(_figures_and_words, columns)):
+            if parted:
+                columns[place], words[place] = parted
         reach = np.zeros(len(lines), np.min_scalar_type(len(columns)))
         for place, column in reversed(list(enumerate(columns))):
             own = reach[: len(column)]
             if not own.all():
-                own[(own == 0) & ~cells.is_blank(column)] = place + 1
-        columns, words = list(columns), {}
-        for place, packed in enumerate(in_parallel(_as_integers, columns)):
-            if packed:
-                columns[place], words[place] = packed
+                own[(own == 0) & ~_passing(column, words.get(place), cells.is_empty)] = place + 1
         nbytes = reach.nbytes + sum(column.nbytes for column in columns)
         return cls(columns=columns, words=words, lines=lines, reach=reach, nbytes=nbytes, **details)
 
@@ -75,7 +75,7 @@ class Grid:
     def take(self, place: int, rows: Ints) -> pa.Array:
         column = self.columns[place]
         taken = column.take(pa.array(rows, mask=rows >= len(column)))
-        if place not in self.words:
+        if place not in self.words or cells.is_text(column):
             return taken
         own, words = self.words[place]
         return pc.coalesce(words.take(pc.index_in(pa.array(rows), pa.array(own))), cells.as_text(taken))
@@ -85,23 +85,46 @@ class Grid:
 
     def find(self, place: int, start: int, test: Callable[[pa.Array], Any]) -> Ints:
         """The rows from `start` on whose cell passes a test that no figure can pass."""
-        if place not in self.words:
-            return np.flatnonzero(cells.among_words(self.columns[place][start:], test)) + start
-        rows, words = self.words[place]
-        return rows[(rows >= start) & cells.among_words(words, test)]
+        passes = _passing(self.columns[place], self.words.get(place), test)
+        return np.flatnonzero(passes[start:]) + start
+
+
+def _passing(column: pa.Array, words: Words | None, test: Callable[[pa.Array], Any]) -> Flags:
+    if words is None:
+        return cells.among_words(column, test)
+    (rows, text), passes = words, np.zeros(len(column), bool)
+    passes[rows] = cells.among_words(text, test)
+    return passes
+
+
+def _figures_and_words(text: pa.Array) -> tuple[pa.Array, Words] | None:
+    """A column with few cells that are no figures, and those cells, which alone can be a header or a note."""
+    if cells.is_coded(text) or not (middle := text[len(text) // 2].as_py())[:1].isdecimal():
+        return None
+    if middle.isdecimal() and (packed := _as_integers(text)):
+        return packed
+    others = _few_others(text, cells.leads_with_digit)
+    return None if others is None else (text, (others, text.take(others)))
+
+
+def _few_others(text: pa.Array, is_usual: Callable[[pa.Array], Flags]) -> Ints | None:
+    are_usual = np.concatenate([is_usual(part) for part in cells.slices(text)])
+    return np.flatnonzero(~are_usual) if len(text) - np.count_nonzero(are_usual) <= MOST_WORDS else None
+
+
+def _is_integer(text: pa.Array) -> Flags:
+    lengths = np.asarray(pc.binary_length(text))
+    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
+    return np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
 
 
 def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
     """Ids take a third of the memory as integers. Cells that would not be written back alike stay text."""
-    if cells.is_coded(text) or not text[len(text) // 2].as_py().isdecimal():
+    others = _few_others(text, _is_integer)
+    if others is None:
         return None
-    lengths = np.asarray(pc.binary_length(text))
-    is_padded = np.asarray(pc.less(text, "1")) & (lengths > 1)
-    is_integer = np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
-    others = np.flatnonzero(~is_integer)
-    if len(others) > MOST_WORDS:
-        return None
-    kind = pa.int32() if lengths.max(initial=0, where=is_integer) <= 9 else pa.int64()
-    stretches = (text[start + 1 : end].cast(kind) for start, end in pairwise([-1, *others, len(text)]))
-    pieces = [piece for stretch in stretches for piece in (stretch, pa.nulls(1, kind))]
+    stretches = [text[start + 1 : end] for start, end in pairwise([-1, *others, len(text)])]
+    longest = max(np.asarray(pc.binary_length(stretch)).max(initial=0) for stretch in stretches)
+    kind = pa.int32() if longest <= 9 else pa.int64()
+    pieces = [piece for stretch in stretches for piece in (stretch.cast(kind), pa.nulls(1, kind))]
     return pa.concat_arrays(pieces[:-1]), (others, text.take(others))

@@ -74,6 +74,14 @@ class Cells:
     def first_values(self) -> Floats:
         return self.sample.values[self.edges[:-1]]
 
+    def holding(self, values: Floats) -> Ints:
+        """Each value's cell. With so few edges, counting those passed is quicker than a search."""
+        passed, edges = np.empty(len(values), np.intp), self.first_values[1:, None]
+        for start in range(0, len(values), 16_384):  # pieces that stay in the processor's cache
+            piece = slice(start, start + 16_384)
+            passed[piece] = (values[piece] >= edges).view(np.uint8).sum(0, np.min_scalar_type(len(edges)))
+        return passed
+
     def seen_as(self, *, log: bool) -> tuple[Cells, Ints]:
         """The cells of the non-zero values, or of the positive ones' logarithms, and which those are."""
         if log not in self._views:

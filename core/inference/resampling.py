@@ -6,6 +6,7 @@ One set of draws serves every recipe, and is made a batch at a time, so memory s
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from operator import methodcaller
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ..experiment import Experiment
 from ..outliers.recipe import Recipe
 from ..outliers.rules import Fences
 from ..sample import Sample
+from ..threads import in_parallel
 from .batch import Batch
 from .cells import EXACT_UP_TO, Cells
 from .draws import ValueDraws
@@ -81,12 +83,12 @@ class Resampler:
         The recipes are the estimates' and then the `fixed` ones, whose fences do not depend on the data.
         """
         groups, total, quantile = self.experiment.groups, self.settings.resamples, self.settings.quantile
-        sources = [self._draws(Cells.of(group.sample), [index]) for index, group in enumerate(groups)]
+        sources = in_parallel(lambda at: self._draws(Cells.of(groups[at].sample), [at]), range(len(groups)))
         recipes = [*(estimate.recipe for estimate in estimates), *fixed]
         statistics = np.empty((len(recipes), len(groups), total))
         covariates = np.empty((len(groups), len(self.covariates[0]) if self.covariates else 0, total))
         for piece in _pieces(0, total):
-            batches = [source.resample(piece.stop - piece.start) for source in sources]
+            batches = in_parallel(methodcaller("resample", piece.stop - piece.start), sources)
             fences = self._refitter(batches)
             for row, recipe in enumerate(recipes):
                 for index, batch in enumerate(batches):

@@ -35,7 +35,7 @@ def user_codes(group: Group) -> Ints:
 def cells_and_terms(cells: Cells, group: Group, rows: slice) -> tuple[Ints, list[Floats]]:
     """Each row's cell; its standardised place there and, for a ratio, the parts that a batch sums."""
     values, (means, deviations) = group.judged[rows], cells.moments
-    cell = cells.first_values.searchsorted(values, side="right") - 1
+    cell = cells.holding(values)
     scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 0)
     terms = [(values - cells.centre - means[cell]) * scales[cell]]
     if group.denominators is not None:

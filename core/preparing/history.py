@@ -98,13 +98,12 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
 
 def day_places(moments: Moments, days: Moments | Sequence[date]) -> Ints:
     """For each moment, the first of the days by whose end it has come. NaT is past them all."""
-    ends, dated = np.asarray(days, "datetime64[D]"), days_of(moments)
+    ends, tick = np.asarray(days, "datetime64[D]"), np.timedelta64(1, np.datetime_data(moments.dtype))
     of_each_day = ends.searchsorted(np.arange(ends[0], ends[-1] + 2 * DAY, DAY))
-    of_each_day = of_each_day.astype(np.min_scalar_type(len(ends)))
-    is_undated, since_first = np.isnat(dated), dated.view(np.int64)
+    since_first = moments.view(np.int64) // (DAY // tick)
     since_first -= ends[0].astype(np.int64)
-    places = of_each_day.take(since_first, mode="clip")
-    places[is_undated] = len(ends)
+    places = of_each_day.astype(np.min_scalar_type(len(ends))).take(since_first, mode="clip")
+    places[np.isnat(moments)] = len(ends)
     return places
 
 
