@@ -25,6 +25,7 @@ from ..importing.writing import to_csv
 from ..metrics import Metric, is_given
 from ..notices import Gravity, Notice
 from ..preparing import history
+from ..preparing.ahead import reading_ahead
 from ..preparing.checks import Headcount, assess, count_users
 from ..preparing.cohort import Cohort, gather
 from ..preparing.samples import Prepared, prepare
@@ -70,7 +71,8 @@ class Dataset(Candidates):
         if old and offers is old.offers and idle_by == _idle_by(offers, old.spec.metrics[0]):
             cohort, prepared = old.cohort, old._prepared
         else:
-            cohort, prepared = cls._gather(offers.shape, idle_by), {}
+            with reading_ahead(offers.shape, metrics[0]):
+                cohort, prepared = cls._gather(offers.shape, idle_by), {}
         spec = _filled(asked, cohort, offers, metrics)
         wanted = {_key(metric, spec) for metric in metrics}
         kept = {key: own for key, own in prepared.items() if key in wanted}

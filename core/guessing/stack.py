@@ -1,6 +1,7 @@
 """Several typed tables as one. A row's position counts through them all."""
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -90,6 +91,7 @@ class Stack:
         self._labels: dict[str, Labels] = {}
         self._moments: dict[str, Moments] = {}
         self._numbers: dict[str, Amounts] = {}
+        self._reading = threading.Lock()  # a column that is being read ahead is waited for
 
     def _having(self, name: str) -> Iterator[tuple[Table, str]]:
         return ((part.table, part.columns[name]) for part in self.parts if name in part.columns)
@@ -119,16 +121,18 @@ class Stack:
         return [] if own is None else [str(cell) for cell in self._head[own].to_pylist()]
 
     def numbers(self, name: str) -> Amounts:
-        if (found := self._numbers.get(name)) is None:
-            read = [table.numbers(own) for table, own in self._having(name)]
-            found = Amounts(
-                self._gathered(name, (own.values.to_numpy(zero_copy_only=False) for own in read), np.nan),
-                self._gathered(name, (own.unreadable for own in read), False),
-                frozenset(own.mark for own in read if own.mark),
-                frozenset().union(*(own.signs for own in read)),
-            )
-            self._numbers = dict([*self._numbers.items(), (name, found)][-KEPT_NUMBERS:])
-        return found
+        with self._reading:
+            if (found := self._numbers.get(name)) is None:
+                read = [table.numbers(own) for table, own in self._having(name)]
+                values = (own.values.to_numpy(zero_copy_only=False) for own in read)
+                found = Amounts(
+                    self._gathered(name, values, np.nan),
+                    self._gathered(name, (own.unreadable for own in read), False),
+                    frozenset(own.mark for own in read if own.mark),
+                    frozenset().union(*(own.signs for own in read)),
+                )
+                self._numbers = dict([*self._numbers.items(), (name, found)][-KEPT_NUMBERS:])
+            return found
 
     def forget_numbers(self) -> None:
         self._numbers = {}
@@ -137,9 +141,10 @@ class Stack:
         def read(table: Table, own: str) -> Moments:
             return table.moments(own).to_numpy(zero_copy_only=False)
 
-        if name not in self._moments:
-            self._moments[name] = self._each(name, read, np.datetime64("NaT", "us"))
-        return self._moments[name]
+        with self._reading:
+            if name not in self._moments:
+                self._moments[name] = self._each(name, read, np.datetime64("NaT", "us"))
+            return self._moments[name]
 
     def is_blank(self, name: str) -> Marks:
         return self._each(name, lambda table, own: table.is_blank(own), True)

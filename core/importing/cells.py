@@ -96,10 +96,15 @@ def coded(codes: Any, labels: pa.Array | Sequence[str]) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(pa.array(codes).cast(narrowest), pa.array(labels, pa.string()))
 
 
-def compact(text: pa.ChunkedArray) -> pa.Array:
-    """One array, dictionary-encoded if its first cells repeat."""
+def repeat(text: pa.ChunkedArray) -> bool:
+    """Judged by the first cells."""
     first = text.slice(0, 1000)
-    if 2 * len(first.unique()) >= len(first):
+    return 2 * len(first.unique()) < len(first)
+
+
+def compact(text: pa.ChunkedArray) -> pa.Array:
+    """One array, dictionary-encoded if its cells repeat."""
+    if not repeat(text):
         return text.combine_chunks()
     encoded = text.dictionary_encode().combine_chunks()
     return coded(encoded.indices, encoded.dictionary)

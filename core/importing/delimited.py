@@ -15,7 +15,6 @@ from pyarrow import csv
 from ..arrays import Ints
 from ..errors import InputError, Question
 from ..reading import DecimalMark
-from ..threads import in_parallel
 from . import cells, dialect, limits, spellings
 from .grid import Grid
 from .limits import MEGABYTE, Budget
@@ -82,13 +81,6 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
     columns, ragged = _read_columns(text, end, separator, width, budget)
     if ragged.rows:
         columns = _with_ragged_rows(columns, ragged, separator, budget)
-
-    def compact(place: int) -> None:  # in place, so that few columns are ever held twice
-        columns[place] = cells.compact(columns[place])
-        if columns[place].nbytes > MEGABYTE:
-            cells.release_memory()
-
-    in_parallel(compact, range(len(columns)))
     lines: range | Ints = range(1, len(columns[0]) + 1)
     if len(lines) < line_count:
         _check_quotes(text, separator)
@@ -178,9 +170,8 @@ def _check_quotes(text: bytes, separator: str) -> None:
         raise InputError(f'A quote (") opens on line {line} and swallows the rows after it. Close it.')
 
 
-def _first_line_of_each_row(columns: list[pa.Array]) -> Ints:
+def _first_line_of_each_row(columns: list[pa.ChunkedArray]) -> Ints:
     spans = np.ones(len(columns[0]), np.int32)
     for column in columns:
-        breaks = pc.count_substring_regex(cells.spellings(column), r"\r\n?|\n")
-        spans[: len(column)] += cells.spread(column, np.asarray(breaks))
+        spans[: len(column)] += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
     return np.cumsum(spans, dtype=np.int32) - spans + 1

@@ -14,7 +14,7 @@ from ..errors import Question
 from ..formats import quoted
 from ..threads import in_parallel
 from . import cells
-from .limits import SKIPPED_LINES, check_count
+from .limits import MEGABYTE, SKIPPED_LINES, check_count
 
 Words = tuple[Ints, pa.Array]  # rows, and their text
 MOST_WORDS = 1000
@@ -41,11 +41,16 @@ class Grid:
     doubt: Question | None = None  # `Reading.decimal` decides how its lines are split
 
     @classmethod
-    def of_text(cls, columns: list[pa.Array], lines: range | Ints, **details: Any) -> Grid:
-        columns, words = list(columns), {}
-        for place, parted in enumerate(in_parallel(_figures_and_words, columns)):
-            if parted:
-                columns[place], words[place] = parted
+    def of_text(cls, columns: list[pa.ChunkedArray], lines: range | Ints, **details: Any) -> Grid:
+        """The list is taken over and packed in place, so that few columns are ever held twice."""
+
+        def pack(place: int) -> Words | None:
+            columns[place], words = _packed(columns[place])
+            if columns[place].nbytes > MEGABYTE:
+                cells.release_memory()
+            return words
+
+        words = {place: own for place, own in enumerate(in_parallel(pack, range(len(columns)))) if own}
         reach = np.zeros(len(lines), np.min_scalar_type(len(columns)))
         for place, column in reversed(list(enumerate(columns))):
             own = reach[: len(column)]
@@ -97,14 +102,15 @@ def _passing(column: pa.Array, words: Words | None, test: Callable[[pa.Array], A
     return passes
 
 
-def _figures_and_words(text: pa.Array) -> tuple[pa.Array, Words] | None:
-    """A column with few cells that are no figures, and those cells, which alone can be a header or a note."""
-    if cells.is_coded(text) or not (middle := text[len(text) // 2].as_py())[:1].isdecimal():
-        return None
-    if middle.isdecimal() and (packed := _as_integers(text)):
-        return packed
-    others = _few_others(text, cells.leads_with_digit)
-    return None if others is None else (text, (others, text.take(others)))
+def _packed(text: pa.ChunkedArray) -> tuple[pa.Array, Words | None]:
+    """With the few cells of a column of figures that are none, which alone can be a header or a note."""
+    middle = text[len(text) // 2].as_py()
+    if middle.isdecimal() and not cells.repeat(text) and (integers := _as_integers(text)):
+        return integers
+    column = cells.compact(text)
+    has_figures = middle[:1].isdecimal() and not cells.is_coded(column)
+    others = _few_others(column, cells.leads_with_digit) if has_figures else None
+    return column, None if others is None else (others, column.take(others))
 
 
 def _few_others(text: pa.Array, is_usual: Callable[[pa.Array], Flags]) -> Ints | None:
@@ -118,7 +124,7 @@ def _is_integer(text: pa.Array) -> Flags:
     return np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
 
 
-def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
+def _as_integers(text: pa.ChunkedArray) -> tuple[pa.Array, Words] | None:
     """Ids take a third of the memory as integers. Cells that would not be written back alike stay text."""
     others = _few_others(text, _is_integer)
     if others is None:
@@ -126,5 +132,6 @@ def _as_integers(text: pa.Array) -> tuple[pa.Array, Words] | None:
     stretches = [text[start + 1 : end] for start, end in pairwise([-1, *others, len(text)])]
     longest = max(np.asarray(pc.binary_length(stretch)).max(initial=0) for stretch in stretches)
     kind = pa.int32() if longest <= 9 else pa.int64()
-    pieces = [piece for stretch in stretches for piece in (stretch.cast(kind), pa.nulls(1, kind))]
-    return pa.concat_arrays(pieces[:-1]), (others, text.take(others))
+    pieces = [piece for stretch in stretches for piece in (*stretch.cast(kind).chunks, pa.nulls(1, kind))]
+    words = pa.array([text[row].as_py() for row in others], pa.string())  # `take` would join the chunks
+    return pa.concat_arrays(pieces[:-1]), (others, words)

@@ -1,5 +1,6 @@
 """Parquet, of which a column is decoded only when it is asked for."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -54,11 +55,13 @@ class _File:
                 self.may_unfold.add(leaf)  # a long value, stored once, is decoded for each row
             elif column.physical_type == "BYTE_ARRAY" and any(chunk.has_dictionary_page for chunk in chunks):
                 coded.append(column.path)
+        self._in_use = threading.Lock()  # the reader has one batch size at a time
         self.reader = parquet.ParquetFile(pa.BufferReader(content), read_dictionary=coded).reader
 
     @_as_input_error()
     def load(self, place: int) -> pa.Array:
-        parts = list(self._batches(self.leaves[place], self.groups))
+        with self._in_use:
+            parts = list(self._batches(self.leaves[place], self.groups))
         if not parts or sum(map(len, parts)) != self.about.num_rows:
             raise ValueError("The column is not as long as the table.")
         return typed.plain(pa.chunked_array(parts))
@@ -70,7 +73,9 @@ class _File:
         if cells <= CHEAP_CELLS and sum(self.stated[leaf]) <= CHEAP_BYTES and leaf not in self.may_unfold:
             return self.load(place)
         some = self.groups[:: len(self.groups) // 4 + 1]
-        return typed.plain(pa.chunked_array([p for at in some for p in islice(self._batches(leaf, [at]), 1)]))
+        with self._in_use:
+            parts = [part for at in some for part in islice(self._batches(leaf, [at]), 1)]
+        return typed.plain(pa.chunked_array(parts))
 
     def _batches(self, leaf: int, groups: Sequence[int]) -> Iterator[pa.Array]:
         self.budget.check(2 * max(self.stated[leaf], default=0))

@@ -65,7 +65,7 @@ class Table:
 
     def labels(self, name: str) -> pa.DictionaryArray:
         """Spellings that differ in case, spacing or ".0" are one label. A blank is null."""
-        return labels.read_labels(self._column(name), self._frame.overlong)
+        return labels.read_labels(self._padded(name), self._frame.overlong)
 
     def ids(self, name: str) -> pa.Array:
         """Integers or text, with every digit. An id that is missing or has lost digits is null."""
@@ -89,7 +89,11 @@ class Table:
         return np.where(cells.is_blank(column), -1, codes)
 
     def is_blank(self, name: str) -> Flags:
-        return cells.is_blank(self._column(name))
+        place = self._frame.places[name]
+        is_full = place in self._grid.words and len(self._grid.columns[place]) == len(self._grid.lines)
+        if is_full and not len(self._grid.find(place, self._frame.rows[0], cells.is_empty)):
+            return np.zeros(self.size, bool)
+        return cells.is_blank(self._padded(name))
 
     def place(self, row: int) -> str:
         return f"line {self._grid.lines[self._frame.rows[row]]}"
@@ -116,11 +120,14 @@ class Table:
             return self.text(name, np.arange(len(column)))
         return column
 
-    def _column(self, name: str) -> pa.Array:
+    def _padded(self, name: str) -> pa.Array:
         column = self._filled_part(name)
         if len(column) < self.size:
             column = pa.concat_arrays([cells.as_text(column), pa.repeat("", self.size - len(column))])
-        return cells.without_unused(column)
+        return column
+
+    def _column(self, name: str) -> pa.Array:
+        return cells.without_unused(self._padded(name))
 
     def _affordable(self, column: pa.Array) -> pa.Array:
         """A few long texts that repeat can unfold into gigabytes."""

@@ -1,6 +1,7 @@
 """Data frames and Arrow tables, whose columns come named and typed."""
 
 import re
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -26,17 +27,19 @@ class LazyColumns(Sequence[pa.Array]):
     def __init__(self, count: int, load: Callable[[int], pa.Array], room: float) -> None:
         self._count, self._load, self._room = count, load, room
         self._kept: dict[int, pa.Array] = {}
+        self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return self._count
 
     def __getitem__(self, place: Any) -> pa.Array:
-        column = self._kept.get(place)
-        if column is None:
-            column = self._kept[place] = self._load(range(self._count)[place])
-            while len(self._kept) > 1 and sum(kept.nbytes for kept in self._kept.values()) > self._room:
-                del self._kept[next(iter(self._kept))]
-        return column
+        with self._lock:
+            column = self._kept.get(place)
+            if column is None:
+                column = self._kept[place] = self._load(range(self._count)[place])
+                while len(self._kept) > 1 and sum(kept.nbytes for kept in self._kept.values()) > self._room:
+                    del self._kept[next(iter(self._kept))]
+            return column
 
 
 def read_frame(frame: Any) -> Grid:

@@ -13,7 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..errors import InputError
-from . import cells, limits
+from . import limits
 from .grid import Grid
 from .limits import MEGABYTE, Budget, TooLarge
 
@@ -34,7 +34,7 @@ def read_workbook(content: bytes, budget: Budget) -> list[Grid]:
     for sheet in map(json.loads, _run_reader(content, budget).splitlines()):
         if "refusal" in sheet:
             raise InputError(REFUSALS[sheet["refusal"]])
-        columns = [cells.compact(pa.chunked_array([column], pa.string())) for column in sheet["columns"]]
+        columns = [pa.chunked_array([column], pa.string()) for column in sheet["columns"]]
         lines = range(sheet["line"], sheet["line"] + len(columns[0]))
         grids.append(Grid.of_text(columns, lines, sheet=sheet["name"]))
     if not grids:

@@ -64,7 +64,8 @@ class UnitDraws:
         # Buckets differ a little in size, which must not break the ties that rare events give.
         self.tie_share = 0.01 if users > MOST_BUCKETS else 1e-10
         self._table: Floats = np.sum(tables, axis=0)
-        self._single = self._table[: 2 * len(cells.sizes)].astype(np.float32)  # twice as fast
+        # Single precision is twice as fast, and a row for each bucket is quick to deal out.
+        self._single = self._table[: 2 * len(cells.sizes)].T.astype(np.float32, order="C")
 
         # Whole buckets cannot match the groups' sizes exactly; `spread_factor` makes up for the difference.
         share = groups[0].unit_count / sum(group.unit_count for group in groups)
@@ -123,13 +124,13 @@ class UnitDraws:
     def _totals(self, draw: Callable[[int], Weights], how_many: int) -> Floats:
         """Weights cost more to draw than to use. Dealt to the buckets in a new order, they are new draws."""
         weights = draw(min(how_many, WEIGHTS_AT_ONCE) if self.buckets == MOST_BUCKETS else how_many)
-        totals, rough = np.empty((len(self._table), how_many)), len(self._single)
+        totals, rough = np.empty((len(self._table), how_many)), self._single.shape[1]
         for start in range(0, how_many, len(weights)):
             piece, order = totals[:, start : start + len(weights)], self.random.permutation(self.buckets)
-            own = weights[: piece.shape[1]].T
-            piece[:rough] = self._single.take(order, axis=1) @ own
+            own = weights[: piece.shape[1]]
+            piece[:rough] = (own @ self._single.take(order, axis=0)).T
             if rough < len(self._table):
-                piece[rough:] = self._table[rough:].take(order, axis=1) @ own
+                piece[rough:] = self._table[rough:].take(order, axis=1) @ own.T
         return totals
 
     def _batch(self, totals: Floats) -> Batch:

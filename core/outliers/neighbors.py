@@ -25,16 +25,15 @@ def distances(sample: Sample, neighbors: int) -> Floats:
 
 def _surroundings(sample: Sample, start: int, end: int, k: int) -> tuple[slice | Ints, Floats]:
     """Entries to score, and rows of the values from k ranks below each to k above."""
-
-    def at(ranks: Ints) -> Floats:
-        return np.where(ranks < 0, -np.inf, np.where(ranks < sample.size, sample.value_at(ranks), np.inf))
-
+    near = slice(max(start - k, 0), end + k)
+    copies, edge = np.minimum(sample.weights[near], k + 1), np.full(k, np.inf)
+    padded = np.concatenate([-edge, sample.values[near].repeat(copies), edge])
+    windows = sliding_window_view(padded, 2 * k + 1)
+    own = slice(start - near.start, end - near.start)
     if sample.counts is None:
-        return slice(start, end), sliding_window_view(at(np.arange(start - k, end + k)), end - start)
-    entries = start + np.flatnonzero(
-        sample.counts[start:end] <= k
-    )  # the others' neighbours are their own copies
-    return entries, at(sample.rank_of(entries) + np.arange(-k, k + 1)[:, None])
+        return slice(start, end), windows[own].T
+    scored = np.flatnonzero(copies[own] <= k)  # the others' neighbours are their own copies
+    return start + scored, windows.T[:, (np.cumsum(copies) - copies)[own][scored]]
 
 
 def isolated(sample: Sample, neighbors: int, count: int | None, side: str) -> Flags | None:

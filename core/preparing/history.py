@@ -98,9 +98,10 @@ def _known_on(cohort: Cohort, rows: Rows) -> Moments:
 
 def day_places(moments: Moments, days: Moments | Sequence[date]) -> Ints:
     """For each moment, the first of the days by whose end it has come. NaT is past them all."""
-    ends, tick = np.asarray(days, "datetime64[D]"), np.timedelta64(1, np.datetime_data(moments.dtype))
+    ends = np.asarray(days, "datetime64[D]")
     of_each_day = ends.searchsorted(np.arange(ends[0], ends[-1] + 2 * DAY, DAY))
-    since_first = moments.view(np.int64) // (DAY // tick)
+    ticks_a_day = np.datetime64(1, "D").astype(moments.dtype).astype(np.int64)
+    since_first = moments.view(np.int64) // ticks_a_day  # a cast to days takes several times as long
     since_first -= ends[0].astype(np.int64)
     places = of_each_day.astype(np.min_scalar_type(len(ends))).take(since_first, mode="clip")
     places[np.isnat(moments)] = len(ends)

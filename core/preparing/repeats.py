@@ -13,6 +13,7 @@ from ..formats import counted, listed
 from ..guessing import words
 from ..guessing.columns import Columns
 from ..guessing.stack import has_times
+from ..threads import in_parallel
 from .collecting import dense_codes, positions
 from .rows import Reason, Rows
 from .splits import ALPHA, p_independent
@@ -75,11 +76,12 @@ def judge_repeats(
 
 def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
     """Column by column, the most varied first, so that few rows are left for the others."""
-    left = positions(rows.reasons == Reason.USED)
+    is_left = rows.used
     others = sorted(columns.without(*known), key=lambda own: -len(own.sample))
     for column in [own for own in others if own.is_measure][:1]:
         with suppress(InputError):
-            left = left[_may_repeat(rows.owners_of(left), rows.stack.numbers(column.name).values[left])]
+            is_left = _may_repeat(rows, rows.stack.numbers(column.name).values)
+    left = positions(is_left)
     keys = rows.owners_of(left)
     for column in filter(lambda own: own.sample, others):
         is_repeated = np.bincount(keys)[keys] > 1
@@ -90,10 +92,18 @@ def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
     return np.delete(left, np.unique(keys, return_index=True)[1])
 
 
-def _may_repeat(owners: Ints, values: Floats) -> Flags:
+def _may_repeat(rows: Rows, values: Floats) -> Flags:
     """Equal rows have equal sums, and sorting numbers is far quicker than comparing cells."""
-    sums = owners * np.pi
-    np.add(sums, values, out=sums, where=~np.isnan(values))
-    ordered = np.sort(sums)
-    repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
-    return np.asarray(pc.is_in(sums, repeated))
+    owners, found = rows.owners, np.zeros(len(values), bool)
+    assert owners is not None
+
+    def search(parity: int) -> None:
+        own = np.flatnonzero(rows.used & (owners & 1 == parity))
+        sums, terms = owners.take(own) * np.pi, values.take(own)
+        np.add(sums, terms, out=sums, where=~np.isnan(terms))
+        ordered = np.sort(sums)
+        repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
+        found[own.compress(pc.is_in(sums, repeated))] = True
+
+    in_parallel(search, (0, 1))
+    return found

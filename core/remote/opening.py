@@ -16,7 +16,7 @@ from .passwords import URL
 from .table import RemoteTable, check_is_typed
 
 Opened = Source | RemoteTable
-MOST_READ_AT_ONCE = 160 * limits.MEGABYTE  # as reading takes three times a file's size for a moment
+MOST_READ_AT_ONCE = 128 * limits.MEGABYTE  # as reading takes three times a file's size for a moment
 
 
 def open_tables(given: Any, events: Any, reading: Reading) -> tuple[Opened, Opened | None]:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ..errors import InputError, Question
 from ..formats import quoted
-from ..importing import Table, cells, dialect
+from ..importing import Table, dialect
 from ..importing.files import DAMAGED_ARCHIVE, GZIP, JSON, NOT_READ, OLD_EXCEL, ZIP
 from ..importing.framing import find_frame
 from ..importing.grid import Grid
@@ -73,7 +73,7 @@ def pieces(engine: Embedded, path: Path, name: str, reading: Reading) -> Iterato
                 for own, column in zip(header, columns, strict=True)
             ]
             lines = np.insert(lines, 0, 1)
-        columns = [cells.compact(pa.chunked_array([column])) for column in columns]
+        columns = [pa.chunked_array([column]) for column in columns]
         grid = Grid.of_text(columns, lines, file=name, upload=name, is_written=True)
         frame = find_frame(grid, reading, Budget(math.inf))
         for skipped in frame.skipped:
