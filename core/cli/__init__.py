@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,6 +16,7 @@ from ..errors import InputError
 from . import process
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
+COMMANDS = {"analyze": "compare the test with the control", "plan": "find how many users a test needs"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,23 +30,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         return start_app(words)
 
-    is_own_process = arguments is None
-    with process.importing() if is_own_process else nullcontext():
-        from . import analyze, plan  # starting the app needs none of it
-
     parser = _Parser(
         prog="trimtab",
         description="A/B tests with outliers. With no command, starts the app on localhost; "
         "Streamlit's options, such as --server.port 8600, are passed on.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, command, about in (
-        ("analyze", analyze, "compare the test with the control"),
-        ("plan", plan, "find how many users a test needs"),
-    ):
+    is_own_process = arguments is None
+    for name, about in COMMANDS.items():
         own = commands.add_parser(name, help=about, allow_abbrev=False)
-        own.set_defaults(run=command.run)
-        command.add_to(own)
+        if name == words[0]:  # the other need not be imported
+            with process.importing() if is_own_process else nullcontext():
+                command = import_module(f".{name}", __package__)
+            own.set_defaults(run=command.run)
+            command.add_to(own)
     options = parser.parse_args(words)
     if is_own_process and options.table is None:  # Ibis does hand Arrow its Series
         process.spare_arrow_pandas()

@@ -1,22 +1,20 @@
-"""The `analyze` command."""
+"""The `analyze` command. What it needs only for the report is imported while the files are read."""
+
+from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, get_args
 
-from ..data import Dataset
 from ..errors import InputError
 from ..metrics import Metric
-from ..present import accounting
-from ..present.figures import to_json
-from ..present.text import to_text
-from ..report.assembler import Assembler
-from ..report.model import Report
-from ..report.studies import STUDIES
-from ..saved import to_toml
-from ..spec import with_metrics
-from ..studies.segments import FENCES
+from ..spec import SegmentFences, with_metrics
+from ..studies import Study
 from . import options, progress
+
+if TYPE_CHECKING:
+    from ..data import Dataset
 
 SPEC_FIELDS = ("title", "segment", "segment_fences", "daily_users")
 
@@ -41,8 +39,18 @@ def add_to(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("the report").add_argument
     add("--segment", metavar="COL", help="add the effect in each segment of this column")
-    add("--segment-fences", choices=FENCES, help="default: overall for pooled fences, else segment")
-    add("--study", choices=STUDIES, action="append", default=[], help="add this study; repeat for more")
+    add(
+        "--segment-fences",
+        choices=get_args(SegmentFences),
+        help="default: overall for pooled fences, else segment",
+    )
+    add(
+        "--study",
+        choices=get_args(Study),
+        action="append",
+        default=[],
+        help="add this study; repeat for more",
+    )
     add(
         "--daily-users", type=float, metavar="N", help="the traffic, for the yearly gain; else from the dates"
     )
@@ -60,12 +68,9 @@ def run(given: Namespace) -> str:
         raise InputError("A link has no room for --study. Use --html, --json or the text.")
     with progress.in_terminal() as show_progress:
         dataset = _dataset(given)
-        report = Assembler(dataset, progress=show_progress).report(given.note, given.study)
-    if given.daily_users is not None and report.traffic is None:
-        raise InputError("--daily-users gives a yearly gain only for an amount or a rate per user.")
-    if given.save_spec:
-        options.write(given.save_spec, to_toml(dataset.spec), given)
-    return _output(report, dataset, given)
+        from .reporting import written_report
+
+        return written_report(dataset, given, show_progress)
 
 
 def _dataset(given: Namespace) -> Dataset:
@@ -84,18 +89,3 @@ def _guardrail(written: str) -> Metric:
         case column, _, "higher" | "lower" as better if column:
             return Metric(column, role="guardrail", better="higher" if better == "higher" else "lower")
     raise InputError(f"Say which way is better: --guardrail {written}:higher or {written}:lower.")
-
-
-def _output(report: Report, dataset: Dataset, given: Namespace) -> str:
-    if given.json:
-        return to_json(report, reading=accounting.lines(dataset))
-    if given.link is not None:
-        from ..link.address import to_link
-
-        return to_link(report, given.link)
-    if given.html:
-        from ..present.html_file import to_html
-
-        options.write(given.html, to_html(report), given)
-        return f"Wrote {given.html}"
-    return "\n".join([to_text(report), "", *accounting.lines(dataset)])

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
-from importlib import import_module
 from typing import TYPE_CHECKING, Any, get_args
 
+from ..choices import Choices
 from ..filters import Filter
 from ..metrics import Per, Total
+from ..remote import open_small, open_tables
 from ..spec import ALLOWED, Spec
 from . import database_options, process
 
 if TYPE_CHECKING:
-    from ..data.choices import Choices
     from ..data.dataset import Dataset
 
 COLUMNS = {
@@ -45,6 +45,8 @@ SWITCHES = {
     "keep_shared_users": "keep the users seen in more than one group",
     "drop_repeated_rows": "count exact repeats of a user's row once",
 }
+NEEDED_NEXT = ("..data", ".reporting")
+NEEDED_TO_JOIN = ("pyarrow.acero",)
 
 
 def add_to(parser: ArgumentParser) -> None:
@@ -82,8 +84,6 @@ def _flag(field: str) -> str:
 
 
 def choices_from(given: Namespace) -> Choices:
-    from ..data.choices import Choices
-
     chosen: dict[str, Any] = {field.name: getattr(given, field.name, None) for field in fields(Choices)}
     chosen["where"] = _filters(given.where or [])
     chosen["visitors"] = _typed_visitors(given.visitors)
@@ -118,11 +118,12 @@ def input_files(given: Namespace) -> list[str]:
 
 
 def load_from(given: Namespace, spec: Spec) -> Dataset:
-    from ..data.loading import load
-    from ..remote import open_small, open_tables
-
     spec = choices_from(given).applied_to(spec)
-    source, events = open_tables(*database_options.tables_or_files(given), spec.reading)
-    process.in_background(lambda: import_module("scipy.special"))  # the next steps leave a core idle
+    tables = database_options.tables_or_files(given)
+    process.import_meanwhile(*NEEDED_NEXT, *(NEEDED_TO_JOIN if given.events and given.files else ()))
+    source, events = open_tables(*tables, spec.reading)
+    process.import_meanwhile("scipy.special")
     visitors = open_small(path, spec.reading) if (path := visitors_file(given)) else None
+    from ..data import load
+
     return load(source, spec, events=events, visitors=visitors)

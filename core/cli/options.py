@@ -1,10 +1,12 @@
 """The options that `analyze` and `plan` share, and how they adjust a saved analysis."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..data import Dataset
 from ..errors import InputError
 from ..inference.settings import INTERVALS, Settings, parse_split
 from ..outliers.recipe import SCOPES, SIDES, TREATMENTS, Recipe
@@ -13,6 +15,9 @@ from ..outliers.suggest import suggest
 from ..saved import read_spec
 from ..spec import Spec
 from . import data_options
+
+if TYPE_CHECKING:
+    from ..data import Dataset
 
 SWITCHES = ("treatment", "scope", "side", "ignore_zeros", "log")
 SETTINGS = ("confidence", "resamples", "seed", "interval", "running", "planned_users")

@@ -35,6 +35,11 @@ def in_background(work: Callable[[], object]) -> None:
     threading.Thread(target=work).start()
 
 
+def import_meanwhile(*modules: str) -> None:
+    """Importing needs the interpreter, which Arrow and NumPy leave free."""
+    in_background(lambda: [import_module(name, __package__) for name in modules])
+
+
 def put_off_numpys_tools() -> None:
     """SciPy asks NumPy for all that it has. Its Fortran and testing tools can wait until they are used."""
     import numpy as np

@@ -3,17 +3,15 @@
 import itertools
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from ..inference.resampling import Progress
 
 SECONDS_BEFORE_SHOWN = 1.0
 WIDTH = 40
 
 
 @contextmanager
-def in_terminal() -> Iterator[Progress]:
+def in_terminal() -> Iterator[Callable[[float], None]]:
     """Steps that cannot say how far they are still show that time passes."""
     shares, finished = [0.0], threading.Event()
 

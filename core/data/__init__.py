@@ -1,9 +1,9 @@
 """From files or a data frame to an experiment: `load(read_files(paths), choices).experiment`."""
 
+from ..choices import Choices, changed
 from ..errors import Question
 from ..importing import Source, Upload, from_frame, read_files, read_table, release_memory
 from ..spec import LAYOUTS, NO_COLUMN
-from .choices import Choices, changed
 from .dataset import Dataset
 from .examples import EXAMPLES, load_example
 from .loading import load

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ..arrays import Ints
 from ..assignment import Assignment
+from ..choices import Choices
 from ..errors import InputError
 from ..experiment import Experiment
 from ..filters import Filter
@@ -34,7 +35,6 @@ from ..preparing.tallies import Tally, metric_notices, tally
 from ..spec import Design, Spec
 from . import flagged, slices
 from .candidates import Candidates
-from .choices import Choices
 from .download import Download, TreatedValues
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from ..arrays import Floats
+from ..choices import Choices
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..importing import from_frame
-from .choices import Choices
 from .dataset import Dataset
 from .loading import load
 

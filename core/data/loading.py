@@ -1,10 +1,10 @@
 """Tables, read as an experiment, wherever their rows are."""
 
+from ..choices import Choices
 from ..errors import InputError
 from ..importing import Source
 from ..remote import RemoteTable
 from ..spec import Spec
-from .choices import Choices
 from .dataset import Dataset
 from .remote import RemoteDataset
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -109,29 +108,30 @@ def _packed(text: pa.ChunkedArray) -> tuple[pa.Array, Words | None]:
         return integers
     column = cells.compact(text)
     has_figures = middle[:1].isdecimal() and not cells.is_coded(column)
-    others = _few_others(column, cells.leads_with_digit) if has_figures else None
+    others = _few_others(list(map(cells.leads_with_digit, cells.slices(column)))) if has_figures else None
     return column, None if others is None else (others, column.take(others))
 
 
-def _few_others(text: pa.Array, is_usual: Callable[[pa.Array], Flags]) -> Ints | None:
-    are_usual = np.concatenate([is_usual(part) for part in cells.slices(text)])
-    return np.flatnonzero(~are_usual) if len(text) - np.count_nonzero(are_usual) <= MOST_WORDS else None
-
-
-def _is_integer(text: pa.Array) -> Flags:
-    lengths = np.asarray(pc.binary_length(text))
-    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
-    return np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
+def _few_others(are_usual: Sequence[Flags]) -> Ints | None:
+    is_other = ~np.concatenate(are_usual)
+    return np.flatnonzero(is_other) if np.count_nonzero(is_other) <= MOST_WORDS else None
 
 
 def _as_integers(text: pa.ChunkedArray) -> tuple[pa.Array, Words] | None:
     """Ids take a third of the memory as integers. Cells that would not be written back alike stay text."""
-    others = _few_others(text, _is_integer)
+    parts, are_integers = zip(*in_parallel(_integers, text.chunks), strict=True)
+    others = _few_others(are_integers)
     if others is None:
         return None
-    stretches = [text[start + 1 : end] for start, end in pairwise([-1, *others, len(text)])]
-    longest = max(np.asarray(pc.binary_length(stretch)).max(initial=0) for stretch in stretches)
-    kind = pa.int32() if longest <= 9 else pa.int64()
-    pieces = [piece for stretch in stretches for piece in (*stretch.cast(kind).chunks, pa.nulls(1, kind))]
+    kind = pa.int64() if any(part.type == pa.int64() for part in parts) else pa.int32()
     words = pa.array([text[row].as_py() for row in others], pa.string())  # `take` would join the chunks
-    return pa.concat_arrays(pieces[:-1]), (others, words)
+    return pa.concat_arrays([part.cast(kind) for part in parts]), (others, words)
+
+
+def _integers(text: pa.Array) -> tuple[pa.Array, Flags]:
+    lengths = np.asarray(pc.binary_length(text))
+    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
+    is_integer = np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
+    if not is_integer.all():
+        text, lengths = pc.if_else(is_integer, text, None), lengths[is_integer]
+    return text.cast(pa.int32() if lengths.max(initial=0) <= 9 else pa.int64()), is_integer

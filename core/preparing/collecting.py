@@ -45,7 +45,7 @@ def split_by(codes: Ints, count: int) -> list[Ints]:
 def partitions(keys: Ints, rows: int | None = None, chosen: Flags | None = None) -> list[Ints]:
     """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
     count = min((rows or len(keys)) // ROWS_AT_ONCE + 1, PRIME)
-    parts = (keys % PRIME).astype(np.uint8) % count
+    parts = (keys - keys // PRIME * PRIME).astype(np.uint8) % count  # `%` is slow on wide integers
     if chosen is not None:
         parts[~chosen] = count
     return split_by(parts, count)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
 from ..analysis import Analysis, analyze, analyze_recipes
 from ..checks import check_choice
@@ -21,7 +21,7 @@ from ..outliers.recipe import Recipe
 from ..outliers.suggest import Suggestion, suggest
 from ..remote import Unreachable
 from ..spec import Spec
-from ..studies import running
+from ..studies import Study, running
 from ..studies.methods import Method, analyze_with_methods, counted_once, including
 from ..studies.segments import Segments, by_segment
 from ..threads import THREADS
@@ -82,7 +82,7 @@ class Assembler:
         asked = Request(self.analysis(metric), lambda: self.dataset.by_day(metric), period, self.progress)
         spec = self.dataset.spec
         key = name, *self._key(metric), period, spec.date, spec.day_first
-        return self.cache.get(key, lambda: STUDIES[name](asked))
+        return self.cache.get(key, lambda: STUDIES[cast(Study, name)](asked))
 
     def analysis(self, metric: Metric) -> Analysis:
         def compute() -> Analysis:

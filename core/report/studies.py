@@ -9,6 +9,7 @@ from ..experiment import Experiment
 from ..inference.outlier_rate import RateComparison, compare_outlier_rates, one_fence
 from ..inference.resampling import Progress
 from ..outliers.recipe import Recipe
+from ..studies import Study
 from ..studies.methods import Method, sweep
 from ..studies.self_check import FalseWinners, count_false_winners
 from ..studies.sources import Fragility, Parts, fragility, split_difference
@@ -64,7 +65,7 @@ def _self_check(asked: Request) -> FalseWinners:
     return count_false_winners(own.experiment, own.recipe, own.settings, progress=asked.progress)
 
 
-STUDIES: dict[str, Callable[[Request], Any]] = {
+STUDIES: dict[Study, Callable[[Request], Any]] = {
     "thresholds": _thresholds,
     "sources": _sources,
     "outlier-rates": _outlier_rates,

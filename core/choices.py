@@ -3,12 +3,12 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ..errors import InputError
-from ..formats import quoted
-from ..guessing import evident_direction
-from ..importing.names import key
-from ..metrics import Metric, Per, Total, is_given
-from ..spec import Design, Spec, with_primary
+from .errors import InputError
+from .formats import quoted
+from .guessing import evident_direction
+from .importing.names import key
+from .metrics import Metric, Per, Total, is_given
+from .spec import Design, Spec, with_primary
 
 OF_A_METRIC = ("per", "total", "blanks_as_zero", "covariate", "denominator", "out_of")
 ROLES = ("group", "count", "unit", "date")
