@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from .arrays import Flags, Floats, Ints
 from .errors import InputError
 from .formats import group_label
 from .sample import Sample
+from .threads import WORTH_A_THREAD, in_parallel
 
 # Squares of larger values, summed over billions of rows and cubed for skewness, would overflow.
 LARGEST_VALUE = 1e80
@@ -146,7 +148,8 @@ class Experiment:
 
     @cached_property
     def pooled(self) -> Sample:
-        return Sample.merge([group.sample for group in self.groups])
+        is_large = sum(len(group.values) for group in self.groups) > WORTH_A_THREAD
+        return Sample.merge([*(in_parallel if is_large else map)(attrgetter("sample"), self.groups)])
 
     @property
     def is_per_user(self) -> bool:

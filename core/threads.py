@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 THREADS = 2  # each holds its own working arrays, so more would cost memory
+WORTH_A_THREAD = 200_000  # values to sort, which take many times as long as starting one
 
 
 def in_parallel[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -45,8 +45,6 @@ SWITCHES = {
     "keep_shared_users": "keep the users seen in more than one group",
     "drop_repeated_rows": "count exact repeats of a user's row once",
 }
-NEEDED_NEXT = ("..data", ".reporting")
-NEEDED_TO_JOIN = ("pyarrow.acero",)
 
 
 def add_to(parser: ArgumentParser) -> None:
@@ -120,9 +118,10 @@ def input_files(given: Namespace) -> list[str]:
 def load_from(given: Namespace, spec: Spec) -> Dataset:
     spec = choices_from(given).applied_to(spec)
     tables = database_options.tables_or_files(given)
-    process.import_meanwhile(*NEEDED_NEXT, *(NEEDED_TO_JOIN if given.events and given.files else ()))
+    decoding = ["chardet"] if given.files else []
+    joining = ["pyarrow.acero"] if given.files and given.events else []
+    process.import_meanwhile(*decoding, "..data", ".reporting", *joining, "scipy.special")
     source, events = open_tables(*tables, spec.reading)
-    process.import_meanwhile("scipy.special")
     visitors = open_small(path, spec.reading) if (path := visitors_file(given)) else None
     from ..data import load
 

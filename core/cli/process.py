@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module, util
 
@@ -23,7 +23,6 @@ def importing() -> Iterator[None]:
     sys.setswitchinterval(SWITCH_SECONDS)
     # Every passing thread would get a heap of its own, and keep there what the others could reuse.
     tune(Setting.ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
-    in_background(lambda: import_module("chardet").detect(b"a"))  # its first call unpacks its models
     gc.disable()
     yield
     put_off_numpys_tools()
@@ -31,13 +30,9 @@ def importing() -> Iterator[None]:
     gc.enable()
 
 
-def in_background(work: Callable[[], object]) -> None:
-    threading.Thread(target=work).start()
-
-
 def import_meanwhile(*modules: str) -> None:
     """Importing needs the interpreter, which Arrow and NumPy leave free."""
-    in_background(lambda: [import_module(name, __package__) for name in modules])
+    threading.Thread(target=lambda: [import_module(name, __package__) for name in modules]).start()
 
 
 def put_off_numpys_tools() -> None:

@@ -92,7 +92,7 @@ def _parse(text: bytes, separator: str, keeps_last_blanks: bool, budget: Budget)
 
 def _count(text: bytes, end: int, mark: int) -> int:
     """In NumPy, which unlike `bytes.count` lets another file be read meanwhile."""
-    pieces = np.array_split(np.frombuffer(text, np.uint8, end), end // MEGABYTE + 1)
+    pieces = np.array_split(np.frombuffer(text, np.uint8, end), end // (8 * MEGABYTE) + 1)
     return sum(int(np.count_nonzero(piece == mark)) for piece in pieces)
 
 
