@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from .command import ANALYZE, MEMORY_CAP, peak_megabytes, run
-from .timing import head, row, seconds
+from .timing import head, in_turns, row
 
 ROWS = 2_000_000
 PANDAS = """
@@ -57,7 +58,7 @@ def main(folder):
     for case, options in CASES.items():
         users, events = write_pair(folder, **options)
         ours, theirs = (*ANALYZE, users, "--events", events), (sys.executable, "-c", PANDAS, users, events)
-        row(case, *(seconds(lambda own=own: run(*own), 3) for own in (ours, theirs)), at_most=2)
+        row(case, *in_turns(partial(run, *ours), partial(run, *theirs)), at_most=2)
         row(f"{case}: peak memory", peak_megabytes(*ours), MEMORY_CAP / 1e6, at_most=1, unit="MB")
 
 

@@ -1,5 +1,6 @@
 """Settings for a process that is the command's own."""
 
+import atexit
 import gc
 import os
 import sys
@@ -28,6 +29,7 @@ def importing() -> Iterator[None]:
     put_off_numpys_tools()
     gc.freeze()
     gc.enable()
+    atexit.register(gc.freeze)  # for those that are imported later
 
 
 def import_meanwhile(*modules: str) -> None:

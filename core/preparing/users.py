@@ -67,7 +67,8 @@ def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None
 
 def _has_repeats(ids: pa.ChunkedArray) -> bool:
     if pa.types.is_integer(ids.type):
-        ordered = np.sort(ids.to_numpy())
+        numbers = ids.to_numpy()
+        ordered = numbers if (numbers[1:] >= numbers[:-1]).all() else np.sort(numbers)
         return bool((ordered[1:] == ordered[:-1]).any())
     return any(
         in_parallel(lambda part: len(ids.take(part).unique()) < len(part), partitions(partition_keys(ids)))
