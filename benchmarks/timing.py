@@ -17,20 +17,18 @@ KINDS = {
 
 def seconds(work, repeats=5):
     """The median of a few runs, after one to warm up."""
-    times = [_once(work) for _ in range(repeats + 1)]
+    times = []
+    for _ in range(repeats + 1):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
     return statistics.median(times[1:])
 
 
-def in_turns(ours, theirs, repeats=9):
-    """Both medians, from alternating runs, so that a slow spell of the machine falls on both."""
-    pairs = [(_once(ours), _once(theirs)) for _ in range(repeats + 1)]
-    return map(statistics.median, zip(*pairs[1:], strict=True))
-
-
-def _once(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def in_turns(ours, theirs, rounds=5):
+    """Both times, taken in alternating rounds, so that a slow spell of the machine falls on both."""
+    pairs = [(seconds(ours, 2), seconds(theirs, 2)) for _ in range(rounds)]
+    return map(statistics.median, zip(*pairs, strict=True))
 
 
 def write_csv(path, rows, kind="continuous", seed=0, *, wide=False):

@@ -66,15 +66,15 @@ def converted(text: pa.Array, kind: pa.DataType) -> pa.Array:
     return pa.concat_arrays(in_parallel(lambda part: part.cast(kind), slices(filled)))
 
 
-def leads_with_digit(text: pa.Array) -> Flags:
-    return np.asarray(pc.and_(pc.greater_equal(text, "0"), pc.less(text, ":")))
+def leads_with_digit(text: pa.Array) -> pa.BooleanArray:
+    return pc.and_(pc.greater_equal(text, "0"), pc.less(text, ":"))
 
 
 def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     """Run a test that no cell with a leading digit can pass, so that figures cost next to nothing."""
     found = []
     for text in slices(spellings(cells)):
-        are_figures = leads_with_digit(text).all()
+        are_figures = not leads_with_digit(text).false_count
         found.append(np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text))))
     passes = np.concatenate(found)
     return np.asarray(spread(cells, passes)) if passes.any() else np.zeros(len(cells), bool)

@@ -20,6 +20,7 @@ from .grid import Grid
 from .limits import MEGABYTE, Budget
 
 SAMPLE_LINES = 300
+BLOCK_BYTES = 4 * MEGABYTE
 QUOTED_HEADER = rb'(?:"\w[\w ]*+"[,;\t|]?)++[\r\n]'
 
 
@@ -113,7 +114,7 @@ class _RaggedRows:
 
 
 def _read_columns(
-    text: bytes, end: int | None, separator: str, width: int, budget: Budget, block: int = MEGABYTE
+    text: bytes, end: int | None, separator: str, width: int, budget: Budget, block: int = BLOCK_BYTES
 ) -> tuple[list[pa.ChunkedArray], _RaggedRows]:
     types, ragged = {str(place): pa.string() for place in range(width)}, _RaggedRows(budget.left)
     reading = csv.ReadOptions(column_names=list(types), block_size=block)

@@ -1,6 +1,6 @@
 """All the cells of one file or sheet, before anything is taken for a header or skipped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -108,13 +108,13 @@ def _packed(text: pa.ChunkedArray) -> tuple[pa.Array, Words | None]:
         return integers
     column = cells.compact(text)
     has_figures = middle[:1].isdecimal() and not cells.is_coded(column)
-    others = _few_others(list(map(cells.leads_with_digit, cells.slices(column)))) if has_figures else None
+    others = _few_others(map(cells.leads_with_digit, cells.slices(column))) if has_figures else None
     return column, None if others is None else (others, column.take(others))
 
 
-def _few_others(are_usual: Sequence[Flags]) -> Ints | None:
-    is_other = ~np.concatenate(are_usual)
-    return np.flatnonzero(is_other) if np.count_nonzero(is_other) <= MOST_WORDS else None
+def _few_others(are_usual: Iterable[pa.BooleanArray]) -> Ints | None:
+    is_other = pc.invert(pa.concat_arrays(are_usual))
+    return np.asarray(pc.indices_nonzero(is_other), np.int64) if is_other.true_count <= MOST_WORDS else None
 
 
 def _as_integers(text: pa.ChunkedArray) -> tuple[pa.Array, Words] | None:
@@ -128,10 +128,11 @@ def _as_integers(text: pa.ChunkedArray) -> tuple[pa.Array, Words] | None:
     return pa.concat_arrays([part.cast(kind) for part in parts]), (others, words)
 
 
-def _integers(text: pa.Array) -> tuple[pa.Array, Flags]:
-    lengths = np.asarray(pc.binary_length(text))
-    is_padded = np.asarray(pc.starts_with(text, "0")) & (lengths > 1)
-    is_integer = np.asarray(pc.ascii_is_decimal(text)) & ~is_padded & (lengths <= 18)
-    if not is_integer.all():
-        text, lengths = pc.if_else(is_integer, text, None), lengths[is_integer]
-    return text.cast(pa.int32() if lengths.max(initial=0) <= 9 else pa.int64()), is_integer
+def _integers(text: pa.Array) -> tuple[pa.Array, pa.BooleanArray]:
+    lengths = pc.binary_length(text)
+    is_integer = pc.and_(pc.ascii_is_decimal(text), pc.less_equal(lengths, pa.scalar(18, lengths.type)))
+    if (leads_with_zero := pc.starts_with(text, "0")).true_count:
+        is_integer = pc.and_not(is_integer, pc.and_(leads_with_zero, pc.not_equal(text, "0")))
+    if is_integer.false_count:
+        text, lengths = pc.if_else(is_integer, text, None), lengths.filter(is_integer)
+    return text.cast(pa.int32() if np.asarray(lengths).max(initial=0) <= 9 else pa.int64()), is_integer

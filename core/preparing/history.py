@@ -39,7 +39,7 @@ def all_days(cohort: Cohort) -> Moments:
     joining, rows = joining_moments(cohort), cohort.events or cohort.main
     if joining is None:
         return span()
-    return span(joining, None if rows.moments is None else rows.moments[rows.used])
+    return span(joining, None if rows.moments is None else rows.moments.compress(rows.used))
 
 
 def as_of(

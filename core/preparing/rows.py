@@ -67,7 +67,7 @@ class Rows:
         self.reasons[chosen] = np.where(self.reasons[chosen] == Reason.USED, reason, self.reasons[chosen])
 
     def owners_of(self, rows: Ints) -> Ints:
-        return rows if self.owners is None else self.owners[rows]
+        return rows if self.owners is None else self.owners.take(rows)
 
     def by_group(self, chosen: Flags | Ints, size: int) -> tuple[int, ...]:
         """How many of the chosen rows each of so many groups has."""

@@ -214,7 +214,7 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
         if reasons.any():
             users.reasons[known] = reasons[known]
             known = known.compress(reasons[known] == Reason.USED)
-        values, *denominators = (own[known].astype(float, copy=False) for own in sums)
+        values, *denominators = (own.take(known).astype(float, copy=False) for own in sums)
         group = _group(cohort, place, users, known, values)
         groups.append(replace(group, denominators=next(iter(denominators), None)))
     return groups

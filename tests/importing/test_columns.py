@@ -6,6 +6,7 @@ import pytest
 from babel.dates import format_date
 
 from core.errors import InputError, Question
+from core.importing.delimited import BLOCK_BYTES
 from tests.importing.building import table
 
 
@@ -102,6 +103,21 @@ def test_cells_among_integers_stay_as_written():
     cells = ["5", "007", " 8", "9" * 19, "12", "13", "", "guest", "3000000000"]
     found = one_column(*cells)
     assert found.text("x").to_pylist() == found.text("x", range(9)).to_pylist() == cells
+
+
+def test_a_long_file_keeps_its_late_long_id_its_blanks_and_its_repeated_header():
+    ids = [str(number) for number in range(400_000)]
+    amounts = [f"{number / 7:.3f}1" for number in range(400_000)]
+    ids[390_000], amounts[250_000], amounts[399_999] = "123456789012", "", " 2.5"
+    lines = [f"{own},{amount}" for own, amount in zip(ids, amounts, strict=True)]
+    content = "\n".join(["id,amount", *lines[:300_000], "id,amount", *lines[300_000:]])
+    assert len(content) > BLOCK_BYTES
+    found = table(content)
+    assert [(own.line, own.kind) for own in found.skipped] == [(300_002, "header")]
+    assert found.ids("id").to_pylist() == list(map(int, ids))
+    assert found.text("amount").to_pylist() == amounts
+    assert found.is_blank("amount").nonzero()[0].tolist() == [250_000]
+    assert not found.is_blank("id").any()
 
 
 def test_codes_tell_cells_apart():

@@ -58,3 +58,10 @@ def test_many_rows_are_tabulated_in_pieces_to_the_same_draws(random, monkeypatch
         return draws.resample(100).mean()
 
     assert means(1700) == pytest.approx(means(8000))
+
+
+@pytest.mark.parametrize("distinct", [1, 2, 300, 40_000])
+def test_each_value_is_found_in_the_cell_that_holds_it(distinct, random):
+    values = random.choice(random.normal(0, 1, distinct), 40_000)
+    cells = Cells.of(Group("a", values).sample, exact_up_to=300)
+    assert np.array_equal(cells.holding(values), np.digitize(values, cells.first_values) - 1)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 from core import ESD, IQR, KNN, MAD, Bounds, InputError, Percentile, QuartileSD, Recipe, ZScore, treat
 from core.outliers.neighbors import distances
@@ -52,6 +53,14 @@ def test_neighbour_distances_equal_all_pairs(values, neighbors):
     for sample in (Sample(np.sort(values)), Sample.of(*np.unique(values, return_counts=True))):
         pairs = np.sort(np.abs(sample.values[:, None] - values), axis=1)
         assert distances(sample, neighbors) == pytest.approx(pairs[:, 1 : neighbors + 1].mean(axis=1))
+
+
+@pytest.mark.parametrize("most_copies", [1, 9])
+def test_neighbour_distances_of_many_values_equal_a_search_tree(most_copies, random):
+    values = random.lognormal(0, 1, 20_000).repeat(random.integers(1, most_copies + 1, 20_000))
+    sample = Sample.of(values)
+    nearest, _ = KDTree(values[:, None]).query(sample.values[:, None], 6)
+    assert distances(sample, 5) == pytest.approx(nearest[:, 1:].mean(axis=1))
 
 
 def test_automatic_neighbour_cut_across_pieces(random):

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.importing import from_frame, read_files
 from core.metrics import Metric
 from core.preparing import collecting
+from core.preparing.history import day_places
 from core.spec import Spec
 from tests.data.building import all_levels, asked, checks, levels, read, sizes, told, values, workbook
 
@@ -293,3 +294,16 @@ def test_visitors_must_fit_the_buyers(visitors, cause):
 def test_public_data(public_data, files, choices, counts, expected):
     dataset = load(read_files([public_data / f"{name}.csv" for name in files.split()]), Choices(**choices))
     assert (sizes(dataset), levels(dataset)) == (counts, pytest.approx(expected, rel=2e-5))
+
+
+@pytest.mark.parametrize("unit", ["D", "s", "us", "ns"])
+def test_a_moment_has_come_by_the_end_of_its_day(unit):
+    days = np.array(["1969-12-30", "1970-01-01", "1970-01-02"], "datetime64[D]")
+    moments = ["1969-01-01", "1969-12-30T23:59:59", "1969-12-31", "1970-01-02T12:00", "1970-01-03", "NaT"]
+    moments = np.array(moments, "datetime64[s]").astype(f"datetime64[{unit}]")
+    assert day_places(moments, days).tolist() == [0, 0, 1, 2, 3, 3]
+
+
+def test_a_column_that_is_read_ahead_still_names_its_bad_cell():
+    with pytest.raises(InputError, match=r"no date: line 4 .*soon"):
+        read(USERS, events=EVENTS.replace("2025-03-05", "soon"))
