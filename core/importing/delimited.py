@@ -20,7 +20,7 @@ from .grid import Grid
 from .limits import MEGABYTE, Budget
 
 SAMPLE_LINES = 300
-BLOCK_BYTES = 4 * MEGABYTE
+BLOCK_BYTES = MEGABYTE  # larger ones parse a little sooner, and raise the peak of memory
 QUOTED_HEADER = rb'(?:"\w[\w ]*+"[,;\t|]?)++[\r\n]'
 
 

@@ -17,7 +17,7 @@ from .batch import RATIO_PARTS, Batch
 from .cells import Cells
 
 MOST_BUCKETS = 1500  # up to here, each user is a bucket and nothing is approximated
-ROWS_AT_ONCE = 2**17
+ROWS_AT_ONCE = 2**16
 WEIGHTS_AT_ONCE = 250
 
 Weights = NDArray[np.float32]  # how often each resample (row) has each bucket
