@@ -25,7 +25,7 @@ def seconds(work, repeats=5):
     return statistics.median(times[1:])
 
 
-def in_turns(ours, theirs, rounds=5):
+def in_turns(ours, theirs, rounds=3):
     """Both times, taken in alternating rounds, so that a slow spell of the machine falls on both."""
     pairs = [(seconds(ours, 2), seconds(theirs, 2)) for _ in range(rounds)]
     return map(statistics.median, zip(*pairs, strict=True))
