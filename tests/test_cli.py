@@ -55,6 +55,13 @@ def test_its_own_process_gives_the_same_figures_without_importing_pandas(run, we
     assert "pandas.core" not in done.stderr and "numpy.f2py." not in done.stderr
 
 
+def test_a_reader_that_has_left_causes_no_traceback():
+    words = [sys.executable, "-m", "core", "plan", "--rate", "0.1"]
+    with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
 def test_numpys_tools_still_work_once_they_were_put_off():
     code = "from core.cli import process; process.put_off_numpys_tools()"
     code += "; import numpy.testing as own, numpy; own.assert_equal(numpy.f2py.get_include()[-3:], 'src')"

@@ -54,7 +54,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows lacks some signs
-    print(output)
+    try:
+        print(output, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has had enough, and Python flushes again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     return 0
 
 

@@ -73,8 +73,8 @@ def pieces(engine: Embedded, path: Path, name: str, reading: Reading) -> Iterato
                 for own, column in zip(header, columns, strict=True)
             ]
             lines = np.insert(lines, 0, 1)
-        columns = [pa.chunked_array([column]) for column in columns]
-        grid = Grid.of_text(columns, lines, file=name, upload=name, is_written=True)
+        chunked = [pa.chunked_array([column]) for column in columns]
+        grid = Grid.of_text(chunked, lines, file=name, upload=name, is_written=True)
         frame = find_frame(grid, reading, Budget(math.inf))
         for skipped in frame.skipped:
             raise InputError(
