@@ -1,5 +1,6 @@
 """A sorted sample cut into a bounded number of cells, so that a resample is a short vector of counts."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +32,14 @@ class Cells:
         return cls(
             sample, np.unique(np.concatenate([[0, len(sample.values)], sample.values.searchsorted(marks)]))
         )
+
+    @classmethod
+    def between(cls, sample: Sample, fences: Iterable[tuple[float, float]]) -> Cells:
+        """As few as leave none of these fences inside a cell."""
+        lowers, uppers = zip((0, 0), *fences, strict=True)
+        values = sample.values
+        starts = values.searchsorted([*lowers, sample.value_at(sample.size // 2)])
+        return cls(sample, np.unique([0, *starts, *values.searchsorted(uppers, "right"), len(values)]))
 
     @cached_property
     def anchor(self) -> int:

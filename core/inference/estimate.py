@@ -62,9 +62,9 @@ class Estimate:
         return cls(recipe, fits, shapes, Adjustment.fit(fits, covariates) if covariates else None, stretches)
 
     @property
-    def is_held(self) -> bool:
-        """Whether resamples keep the observed fences, because the rule cannot be refitted in them."""
-        return not self.recipe.rule.refittable
+    def has_fixed_fences(self) -> bool:
+        """Whether permutations keep them: they are pooled, or not fitted, or cannot be refitted."""
+        return self.recipe.is_pooled or not (self.recipe.rule.fitted and self.recipe.rule.refittable)
 
     def held_fences(self, members: Sequence[int]) -> Fences:
         boundaries = [self.fits[member].boundary for member in members]

@@ -93,7 +93,7 @@ def split_notices(experiment: Experiment, settings: Settings) -> Iterator[Notice
 def method_notices(raw: Estimate, treated: Estimate, settings: Settings) -> Iterator[Notice]:
     if settings.quantile is None:
         yield from _skew_notices(raw, treated)
-    if treated.is_held:
+    if not treated.recipe.rule.refittable:
         yield Notice.of("fences_held", Gravity.DETAIL, stretch=max(treated.stretches))
     if isinstance(treated.recipe.rule, ESD):
         yield Notice.of("esd_rerun", Gravity.DETAIL)

@@ -140,13 +140,9 @@ class Resampler:
 
     def _by_permuting(self, estimates: Sequence[Estimate], arm: int, family: int) -> list[float]:
         """A first round settles most estimates, and only the rest go on."""
-        pair, groups, alpha = [0, arm], self.experiment.groups, self.settings.alpha
-        if len(groups) == 2:
-            cells = self._pooled_cells()
-        else:
-            cells = Cells.of(Sample.merge([groups[member].sample for member in pair]), 2 * EXACT_UP_TO)
+        cells, alpha = self._cells_to_split(estimates, arm), self.settings.alpha
         tallies = {each: PermutationCount(each.difference(arm), alpha, family) for each in estimates}
-        source, unsettled = self._draws(cells, pair), list(tallies)
+        source, unsettled = self._draws(cells, [0, arm]), list(tallies)
         enough = min(max(self.settings.resamples, int(40 * family / alpha)), 200_000)
         # In a large family only small p-values matter, and a short first round finds which they are.
         first = min(FIRST_PERMUTATIONS // (4 if family >= LARGE_FAMILY else 1), enough)
@@ -163,6 +159,19 @@ class Resampler:
             unsettled = [estimate for estimate in unsettled if not tallies[estimate].is_settled]
         return [tally.p_value for tally in tallies.values()]
 
+    def _cells_to_split(self, estimates: Sequence[Estimate], arm: int) -> Cells:
+        """Buckets of users hold each cell's exact sum, so a mean within fixed fences needs few cells."""
+        groups = self.experiment.groups
+        pair = groups[0], groups[arm]
+        pooled = self.experiment.pooled if len(groups) == 2 else Sample.merge([own.sample for own in pair])
+        has_buckets = all(own.units is not None and own.cluster_count > MOST_BUCKETS for own in pair)
+        needs_ranks = self.settings.quantile is not None or any(
+            each.recipe.treatment == "median" or not each.has_fixed_fences for each in estimates
+        )
+        if has_buckets and not needs_ranks:
+            return Cells.between(pooled, [each.held_fences([0, arm]) for each in estimates])
+        return self._pooled_cells() if len(groups) == 2 else Cells.of(pooled, 2 * EXACT_UP_TO)
+
     def _null_differences(
         self,
         estimate: Estimate,
@@ -170,13 +179,13 @@ class Resampler:
         batches: Sequence[Batch],
         fences: Callable[[Recipe, int], Fences],
     ) -> Floats:
-        # Swapping labels leaves the pooled values as they are, and so their fences.
-        fixed = estimate.is_held or estimate.recipe.is_pooled
         control, test = (
             treated_statistic(
                 batch,
                 estimate.recipe,
-                estimate.held_fences([0, arm]) if fixed else fences(estimate.recipe, index),
+                estimate.held_fences([0, arm])
+                if estimate.has_fixed_fences
+                else fences(estimate.recipe, index),
                 self.settings.quantile,
             )
             - estimate.adjustment(batch.covariates)

@@ -1,5 +1,7 @@
 """Users with several rows, variants, covariates and quantiles."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,6 +109,32 @@ def test_treated_users_agree_with_a_brute_force_cluster_bootstrap(recipe, random
         for _ in range(2500)
     ]
     plain.assert_same_interval(only(groups, recipe, interval="percentile").treated, np.array(draws))
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        RAW,
+        Recipe(IQR(0.5), "cap", scope="pooled", log=True),
+        Recipe(IQR(0.2), scope="pooled", ignore_zeros=True),
+        Recipe(IQR(0.2), "mean", scope="pooled"),
+        Recipe(IQR(0.2), "median", scope="pooled"),
+        Recipe(IQR(0.2)),
+    ],
+    ids=Recipe.label,
+)
+def test_many_users_agree_with_a_brute_force_permutation_of_users(recipe, random):
+    groups = [orders(random, name, 2000) for name in "AB"]
+    groups = [replace(own, values=own.values * (random.random(own.size) > 0.1)) for own in groups]
+    groups[1] = replace(groups[1], values=groups[1].values * 1.02)
+    values = np.concatenate([own.values for own in groups])
+    units = np.concatenate([groups[0].units, groups[1].units + 2000])
+    splits = (random.permutation(4000)[units] < 2000 for _ in range(1500))
+    null = np.array([plain.difference(values[first], values[~first], recipe) for first in splits])
+    observed = plain.difference(groups[0].values, groups[1].values, recipe)
+    expected = 2 * stats.norm.sf(abs(observed) / null.std())
+    assert 0.02 < expected < 0.9
+    assert only(groups, recipe).treated.p_value == pytest.approx(expected, abs=0.05)
 
 
 def test_bca_for_users_agrees_with_scipy(random):

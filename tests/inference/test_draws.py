@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core import Group
+from core import Bounds, Group, Recipe
 from core.inference.cells import Cells
 from core.inference.draws import resampled_counts, split_counts
+from core.inference.statistic import treated_statistic
 from core.inference.unit_draws import WEIGHTS_AT_ONCE, UnitDraws
+from tests import plain
 
 SIZES = np.array([1, 1, 2, 5, 20, 49, 50, 120, 600, 2500, 2500, 3152])
 TOTAL, DRAWS = 9000, 40_000
@@ -58,6 +60,20 @@ def test_many_rows_are_tabulated_in_pieces_to_the_same_draws(random, monkeypatch
         return draws.resample(100).mean()
 
     assert means(1700) == pytest.approx(means(8000))
+
+
+@pytest.mark.parametrize("treatment", ["remove", "cap", "mean"])
+@pytest.mark.parametrize("fences", [(-2.5, 4.0), (1.0, 7.25), (-np.inf, -1.0)])
+def test_cells_between_fences_give_the_exact_treated_mean(treatment, fences, random):
+    values = np.append(np.round(random.normal(2, 3, 5999)), 1e15)
+    group = Group("Control", values, units=np.arange(6000) // 2)
+    cells = Cells.between(group.sample, [fences, (-np.inf, np.inf)])
+    observed = UnitDraws(cells, random, [group], [np.empty((0, 6000))]).observed()
+    recipe = Recipe(Bounds(*fences), treatment, ignore_zeros=True)
+    assert len(cells.sizes) <= 6
+    assert treated_statistic(observed, recipe, fences, None) == pytest.approx(
+        plain.apply(values, recipe, fences).mean(), rel=1e-12
+    )
 
 
 @pytest.mark.parametrize("distinct", [1, 2, 300, 40_000])
