@@ -11,6 +11,7 @@ class Setting(IntEnum):
 
     TRIM_THRESHOLD = -1
     MMAP_THRESHOLD = -3
+    MMAP_MAX = -4
     ARENA_MAX = -8
 
 
