@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments
 from ..assignment import Assignment
 from ..choices import Choices
 from ..errors import InputError
@@ -18,7 +18,6 @@ from ..filters import Filter
 from ..guessing.design import guess_design
 from ..guessing.metrics import definition, guess_metrics, guess_rows, settle
 from ..guessing.offers import Offers
-from ..guessing.stack import Moments
 from ..guessing.tables import Tables, arrange
 from ..importing import Source, release_memory
 from ..importing.names import unique

@@ -9,12 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments
 from ..errors import InputError
 from ..experiment import Experiment
 from ..filters import Filter
 from ..guessing.remote import arrange
-from ..guessing.stack import Moments
 from ..metrics import Metric
 from ..remote import RemoteTable
 from ..spec import Layout

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments
 from ..errors import InputError
 from ..experiment import Experiment
 from ..formats import quoted
 from ..guessing.columns import Column
-from ..guessing.stack import Moments
 from ..preparing.cohort import Cohort, days_of
-from ..preparing.rows import Reason, Rows
+from ..preparing.rows import Rows
 from ..preparing.samples import Prepared
 from ..spec import MOST_GROUPS
 
@@ -35,7 +34,7 @@ def lined_up(
     if rows.stack is not cohort.main.stack:
         return cells[rows.owners]
     assert cohort.events is not None
-    used = np.flatnonzero(cohort.events.reasons == Reason.USED)
+    used = np.flatnonzero(cohort.events.used)
     if cohort.events.moments is not None:
         used = used[np.argsort(cohort.events.moments[used], kind="stable")]
     owners, first = np.unique(cohort.events.owners_of(used), return_index=True)

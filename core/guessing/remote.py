@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..arrays import Moments
 from ..errors import InputError
 from ..formats import quoted
 from ..importing import Profile, Source, Table, from_frame
@@ -18,7 +19,7 @@ from ..remote import RemoteTable
 from ..remote.table import Frame
 from ..spec import Design
 from .columns import Columns
-from .stack import Labels, Marks, Moments, Part, Stack, has_times
+from .stack import Labels, Marks, Part, Stack, has_times
 from .tables import Tables, apart, check_one_second_table, columns_of, needs_second_table
 
 GLANCE = 500  # rows, which show what a column is like, and never what it lacks

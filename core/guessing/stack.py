@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, Moments, count_codes, first_and_last
 from ..importing import Profile, Table
 from ..importing.names import key
 from .words import natural_order
 
-Moments = NDArray[np.datetime64]
 # A flag, or a cell, for each row: an array here, and an expression where the rows stay in their engine.
 type Marks = Any
 type Cells = Any
@@ -52,7 +51,7 @@ class Labels:
 
     def sizes(self, chosen: Flags | slice = EVERY_ROW) -> Ints:
         weights = None if self.counts is None else self.counts[chosen]
-        return np.bincount(self.codes[chosen] + 1, weights, len(self.names) + 1)[1:].astype(np.int64)
+        return count_codes(self.codes[chosen], len(self.names), weights)
 
 
 def label_key(label: object) -> str:
@@ -214,7 +213,9 @@ class Stack:
         )
 
     def ends(self, name: str, are_moments: bool) -> NDArray[Any]:
-        cells = self.moments(name) if are_moments else self.numbers(name).values
+        if are_moments:
+            return first_and_last(self.moments(name))
+        cells = self.numbers(name).values
         return np.array([np.fmin.reduce(cells), np.fmax.reduce(cells)])
 
     def rounded_ids(self, name: str) -> int:

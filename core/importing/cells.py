@@ -72,11 +72,12 @@ def leads_with_digit(text: pa.Array) -> pa.BooleanArray:
 
 def among_words(cells: pa.Array, test: Callable[[pa.Array], Any]) -> Flags:
     """Run a test that no cell with a leading digit can pass, so that figures cost next to nothing."""
-    found = []
-    for text in slices(spellings(cells)):
+
+    def tested(text: pa.Array) -> Flags:
         are_figures = not leads_with_digit(text).false_count
-        found.append(np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text))))
-    passes = np.concatenate(found)
+        return np.zeros(len(text), bool) if are_figures else np.asarray(test(trimmed(text)))
+
+    passes = np.concatenate(in_parallel(tested, slices(spellings(cells))))
     return np.asarray(spread(cells, passes)) if passes.any() else np.zeros(len(cells), bool)
 
 

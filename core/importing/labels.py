@@ -1,12 +1,13 @@
 """A column as labels or as ids: values that are compared, never added."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Ints, count_codes
 from ..threads import in_parallel
 from . import cells, spellings
 
@@ -22,7 +23,7 @@ def read_labels(column: pa.Array, untrusted: Ints) -> pa.DictionaryArray:
     if pa.types.is_floating(column.type):
         text = pc.if_else(pc.equal(text, "nan"), "", text)
     codes = np.asarray(coded.indices)
-    uses = np.bincount(codes, minlength=len(text)) - np.bincount(codes[untrusted], minlength=len(text))
+    uses = count_codes(codes, len(text)) - count_codes(codes[untrusted], len(text))
     # Case and a closing full stop do not tell labels apart, nor does the ".0" in "1.0".
     keys = pc.utf8_lower(pc.utf8_normalize(text, "NFKC"))
     keys = pc.replace_substring_regex(keys, r"^(-?[0-9]+)[.,]0{1,2}$|([\pL\pN])\.$", r"\1\2")
@@ -68,6 +69,6 @@ def are_rounded(column: pa.Array) -> Flags:
         values = np.asarray(column)
         return np.asarray(np.abs(values) >= 2.0 ** (np.finfo(values.dtype).nmant + 1))
     text = cells.spellings(column) if cells.is_text(column) else None
-    if text is None or not cells.contains(text, "+"):
+    if text is None or not any(in_parallel(partial(cells.contains, part="+"), cells.slices(text))):
         return np.zeros(len(column), bool)
     return np.asarray(cells.spread(column, cells.matches(cells.trimmed(text), ROUNDED_ID)))

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments, count_codes
 from ..assignment import Assignment, Check, Status
 from ..errors import InputError
 from ..experiment import RowKind
 from ..formats import counted
 from ..guessing import words
-from ..guessing.stack import Moments
 from ..notices import Gravity, Notice
 from .cohort import Cohort
 from .history import day_places, joining_moments, span
@@ -39,7 +38,7 @@ def count_users(cohort: Cohort, rows_are: RowKind | None, trials: Ints | None) -
         totals = tuple(map(int, cohort.visitor_totals()))
         return Headcount(visitors.groups, visitors.counts, visitors.moments, totals, True)
     users = cohort.entrants(trials)
-    totals = tuple(map(int, np.bincount(users.groups, users.counts, size)))
+    totals = tuple(count_codes(users.groups, size, users.counts).tolist())
     are_users = rows_are == "users" and not cohort.members.overlap
     return Headcount(users.groups, users.counts, moments, totals, are_users)
 
@@ -174,7 +173,7 @@ def _of_rows(cohort: Cohort) -> Iterator[Notice]:
     for rows in filter(None, (cohort.main, cohort.events)):
         if not rows.reasons.any():
             continue
-        found = np.bincount(rows.reasons, rows.counts, len(Reason))
+        found = count_codes(rows.reasons, len(Reason), rows.counts)
         for reason in (Reason.NO_GROUP, Reason.NO_USER_TO_JOIN_BY, Reason.USER_NOT_ASSIGNED, *expected):
             if count := int(found[reason]):
                 is_expected = reason in expected and (

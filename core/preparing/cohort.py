@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Ints, Moments
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..guessing import groups, words
 from ..guessing.columns import Column
 from ..guessing.design import Shape
-from ..guessing.stack import Labels, Moments, label_key
+from ..guessing.stack import Labels, label_key
 from ..importing import release_memory
 from ..spec import MOST_GROUPS, Design
 from .amounts import read_counts
@@ -44,7 +44,7 @@ class Cohort:
     def design(self) -> Design:
         """With the choices that the rows have settled."""
         design = self.shape.design
-        leaves_some = design.groups or (self.main.reasons == Reason.GROUP_LEFT_OUT).any()
+        leaves_some = design.groups or self.main.having(Reason.GROUP_LEFT_OUT).any()
         return replace(
             design,
             control=self.labels[0],

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Ints
 from ..importing.cells import slices
+from ..threads import in_parallel
 from .expressions import Frame
 
 ROWS_AT_ONCE = 2**17
@@ -45,10 +46,15 @@ def split_by(codes: Ints, count: int) -> list[Ints]:
 def partitions(keys: Ints, rows: int | None = None, chosen: Flags | None = None) -> list[Ints]:
     """Positions, in sets that share no key. Arrow's hash tables take many times the room of their rows."""
     count = min((rows or len(keys)) // ROWS_AT_ONCE + 1, PRIME)
-    parts = (keys - keys // PRIME * PRIME).astype(np.uint8) % count  # `%` is slow on wide integers
+    parts = _remainders(_remainders(keys, PRIME), count)
     if chosen is not None:
         parts[~chosen] = count
     return split_by(parts, count)
+
+
+def _remainders(keys: Ints, divisor: int) -> Ints:
+    """NumPy divides many integers at a time, but takes `%` of one after another."""
+    return (keys - keys // divisor * divisor).astype(np.uint8)
 
 
 def partition_keys(ids: pa.Array | pa.ChunkedArray) -> Ints:
@@ -56,7 +62,7 @@ def partition_keys(ids: pa.Array | pa.ChunkedArray) -> Ints:
     if pa.types.is_integer(ids.type):
         return (ids.fill_null(0) if ids.null_count else ids).to_numpy()
     chunks = ids.chunks if isinstance(ids, pa.ChunkedArray) else [ids]
-    sums = (_byte_sums(text) for chunk in chunks for text in slices(chunk))
+    sums = in_parallel(_byte_sums, [text for chunk in chunks for text in slices(chunk)])
     return np.concatenate([np.zeros(0, np.uint8), *sums])
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments
 from ..errors import InputError
 from ..formats import listing, quoted
 from ..guessing.design import Shape
-from ..guessing.stack import Moments, has_times, one_id_type, spread_out
+from ..guessing.stack import has_times, one_id_type, spread_out
 from ..importing import release_memory
 from ..threads import in_parallel
 from . import expressions
@@ -34,9 +34,9 @@ def join_events(
         rows, users = part
         pair = (
             frame(user=of_events.take(rows), row=rows),
-            frame(user=of_users.take(users), owner=owner_of[users]),
+            frame(user=of_users.take(users), owner=owner_of.take(users)),
         )
-        found = collect(expressions.with_their_users(*pair).drop("user"))
+        found = collect(expressions.with_their_users(*pair, stack.size <= len(of_users)).drop("user"))
         known = found["row"].astype(np.intp)
         owners[known], reasons[known] = found["owner"], Reason.USED
 

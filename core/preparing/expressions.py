@@ -32,8 +32,10 @@ def memberships(rows: Frame) -> Frame:
     return rows.group_by("user", "group").agg(others) if others else rows.unique()
 
 
-def with_their_users(events: Frame, users: Frame) -> Frame:
-    return events.join(users, on="user", how="inner")
+def with_their_users(events: Frame, users: Frame, has_fewer_events: bool = False) -> Frame:
+    """Arrow has no planner: it makes its hash table of the right side, which should be the smaller."""
+    left, right = (users, events) if has_fewer_events else (events, users)
+    return left.join(right, on="user", how="inner")
 
 
 def timing(window_days: int | None, by_day: bool) -> dict[Reason, nw.Expr]:

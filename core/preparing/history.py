@@ -6,9 +6,8 @@ from datetime import date
 
 import numpy as np
 
-from ..arrays import DAY, Flags, Floats, Ints
+from ..arrays import DAY, Flags, Floats, Ints, Moments, first_and_last
 from ..experiment import Experiment, Group
-from ..guessing.stack import Moments
 from ..importing import release_memory
 from ..metrics import Metric
 from ..spec import MOST_DAYS
@@ -21,8 +20,7 @@ from .samples import Prepared, is_zero_without_rows, padded
 
 def span(*dated: Moments | None) -> Moments:
     """Every day from the first of these moments to the last. Empty when they are too far apart for a test."""
-    ends = [end.reduce(own) for own in dated if own is not None and len(own) for end in (np.fmin, np.fmax)]
-    known = [own for own in ends if not np.isnat(own)]
+    known = [end for own in dated if own is not None for end in first_and_last(own) if not np.isnat(end)]
     if not known:
         return np.zeros(0, "datetime64[D]")
     first, last = days_of(np.array([min(known), max(known)]))

@@ -94,7 +94,7 @@ def _read(column: Column | None, rows: Rows, is_count: bool) -> Amounts:
     if column is None:
         return Amounts(np.broadcast_to(1.0, size), np.broadcast_to(False, size), nothing, nothing)
     try:
-        return read_amounts(column, rows.reasons == Reason.USED)
+        return read_amounts(column, rows.used)
     except Question:
         if not is_count:
             raise

@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Question
@@ -93,17 +91,16 @@ def _find(rows: Rows, columns: Columns, known: list[object]) -> Ints:
 
 
 def _may_repeat(rows: Rows, values: Floats) -> Flags:
-    """Equal rows have equal sums, and sorting numbers is far quicker than comparing cells."""
-    owners, found = rows.owners, np.zeros(len(values), bool)
+    """The rows of users who have a value twice. Sorting numbers is far quicker than comparing cells."""
+    owners, used = rows.owners, rows.used
     assert owners is not None
-
-    def search(parity: int) -> None:
-        own = np.flatnonzero(rows.used & (owners & 1 == parity))
-        sums, terms = owners.take(own) * np.pi, values.take(own)
-        np.add(sums, terms, out=sums, where=~np.isnan(terms))
-        ordered = np.sort(sums)
-        repeated = pa.array(ordered[1:][ordered[1:] == ordered[:-1]])
-        found[own.compress(pc.is_in(sums, repeated))] = True
-
-    in_parallel(search, (0, 1))
-    return found
+    rough = np.clip(values, -1e38, 1e38).astype(np.float32)
+    rough += 0  # which leaves zero one sign
+    rough[np.isnan(rough)] = np.inf
+    pairs = owners.astype(np.int64) << 32
+    pairs |= rough.view(np.uint32)
+    pairs.partition(len(pairs) // 2)
+    in_parallel(np.ndarray.sort, np.split(pairs, [len(pairs) // 2]))
+    has_twice = np.zeros(owners.max() + 2, bool)  # the last is for no owner
+    has_twice[pairs[1:][pairs[1:] == pairs[:-1]] >> 32] = True
+    return has_twice.take(owners) & used

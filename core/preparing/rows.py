@@ -6,9 +6,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Ints, Moments, count_codes
 from ..formats import quoted
-from ..guessing.stack import Moments, Stack
+from ..guessing.stack import Stack
 
 EXAMPLE_CELLS = 5
 
@@ -60,7 +60,15 @@ class Rows:
 
     @property
     def used(self) -> Flags:
-        return self.reasons == Reason.USED
+        return self.having(Reason.USED)
+
+    @property
+    def lost(self) -> Flags:
+        """The rows that would be used if they had a value."""
+        return self.reasons >= Reason.MISSING.value
+
+    def having(self, reason: Reason) -> Flags:
+        return self.reasons == reason.value  # NumPy would widen the rows to compare them with an enum
 
     def leave_out(self, chosen: Flags | Ints, reason: Reason) -> None:
         """While the rows are being sorted out. The first reason found is the one that is kept."""
@@ -72,13 +80,13 @@ class Rows:
     def by_group(self, chosen: Flags | Ints, size: int) -> tuple[int, ...]:
         """How many of the chosen rows each of so many groups has."""
         weights = None if self.counts is None else self.counts[chosen]
-        return tuple(int(own) for own in np.bincount(self.groups[chosen] + 1, weights, size + 1)[1:])
+        return tuple(count_codes(self.groups[chosen], size, weights).tolist())
 
     def set_aside(self) -> Iterator[tuple[Reason, Ints]]:
         """The rows left out for each reason but a missing value, or belonging to another metric."""
         for reason in map(Reason, np.unique(self.reasons.compress(~self.used)).tolist()):
             if reason < Reason.MISSING and reason != Reason.NOT_OF_THIS_METRIC:
-                yield reason, np.flatnonzero(self.reasons == reason)
+                yield reason, np.flatnonzero(self.having(reason))
 
 
 def example_cells(stack: Stack, column: str, rows: Ints) -> tuple[Cell, ...]:

@@ -11,6 +11,7 @@ from ..formats import quoted
 from ..guessing.columns import Column
 from ..guessing.stack import Stack
 from ..metrics import Metric, is_given
+from ..threads import in_parallel
 from .amounts import read_amounts, refuse
 from .cohort import Cohort
 from .collecting import positions, ranks
@@ -129,9 +130,9 @@ def _filled(values: Floats) -> Floats:
 
 
 def _group(cohort: Cohort, place: int, rows: Rows, own: Ints, values: Floats) -> Group:
-    has_lost = rows.reasons.max(initial=0) >= Reason.MISSING
+    has_lost = rows.lost.any()
     missing, unreadable = (
-        rows.by_group(positions(rows.reasons == reason), len(cohort.names))[place] if has_lost else 0
+        rows.by_group(positions(rows.having(reason)), len(cohort.names))[place] if has_lost else 0
         for reason in (Reason.MISSING, Reason.UNREADABLE)
     )
     return Group(cohort.names[place], values, rows=own, missing=missing, unreadable=unreadable)
@@ -141,10 +142,10 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
     rows, used = found[0].rows, found[0].used
     if rows.counts is not None:
         used &= rows.counts > 0
-    groups, repeats = [], False
-    for place, owners in enumerate(cohort.owners):
+    are_users = rows.stack is cohort.main.stack and not cohort.members.has_repeats
+
+    def group_of(place: int, owners: Ints) -> Group:
         is_own = used & (rows.groups == place)
-        are_users = rows.stack is cohort.main.stack and not cohort.members.has_repeats
         # One array serves all the metrics that have a value for every user.
         own = owners if are_users and np.count_nonzero(is_own) == len(owners) else positions(is_own)
         values, *denominators = (_filled(each.amounts.values[own]) for each in found)
@@ -153,10 +154,10 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
             counts=None if rows.counts is None else rows.counts[own],
             denominators=next(iter(denominators), None),
         )
-        if cohort.members.has_repeats or rows.stack is not cohort.main.stack:
-            group = replace(group, units=ranks(rows.owners_of(own)))
-            repeats = repeats or group.unit_count < len(own)
-        groups.append(group)
+        return group if are_users else replace(group, units=ranks(rows.owners_of(own)))
+
+    groups = in_parallel(lambda own: group_of(*own), enumerate(cohort.owners))
+    repeats = any(own.units is not None and own.unit_count < len(own.values) for own in groups)
     return groups if repeats else [replace(group, units=None) for group in groups]
 
 
@@ -204,7 +205,7 @@ def _per_user(cohort: Cohort, metric: Metric, found: list[Measured]) -> list[Gro
             Reason.USED if is_zero_without_rows(cohort, metric, own.rows.stack) else Reason.MISSING,
             np.int8,
         )
-        lost = positions(own.rows.reasons >= Reason.MISSING)
+        lost = positions(own.rows.lost)
         lacking[own.rows.owners_of(lost)] = own.rows.reasons[lost]
         if lacking.any():
             lacking[summed["count"] > 0] = Reason.USED
@@ -239,7 +240,7 @@ def _with_covariate(cohort: Cohort, metric: Metric, groups: list[Group], entries
     column, size = cohort.shape.tables.find(str(metric.covariate)), cohort.main.stack.size
     rows = cohort.rows_of(column)
     values = read_amounts(column, rows.groups >= 0).values
-    is_earlier = rows.reasons == Reason.BEFORE_THE_USER_JOINED
+    is_earlier = rows.having(Reason.BEFORE_THE_USER_JOINED)
     if column.name == metric.column and not is_earlier.any():
         raise no_own_covariate(column)
     if column.name == metric.column:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import count_codes
 from ..experiment import Group
 from ..notices import Gravity, Notice
 from .checks import MANY
@@ -36,12 +37,12 @@ def tally(cohort: Cohort, prepared: Prepared) -> tuple[Tally, ...]:
     for place, group in enumerate(prepared.experiment.groups):
         is_own = rows.groups == place
         weights = None if rows.counts is None else rows.counts[is_own]
-        counts = np.bincount(rows.reasons.compress(is_own), weights, len(Reason))
+        counts = count_codes(rows.reasons.compress(is_own), len(Reason), weights)
         used, missing, unreadable = (
             int(counts[own]) for own in (Reason.USED, Reason.MISSING, Reason.UNREADABLE)
         )
         cells = [
-            example_cells(rows.stack, prepared.column, np.flatnonzero(is_own & (rows.reasons == reason)))
+            example_cells(rows.stack, prepared.column, np.flatnonzero(is_own & rows.having(reason)))
             if counts[reason] and prepared.column
             else ()
             for reason in (Reason.MISSING, Reason.UNREADABLE)
@@ -68,7 +69,7 @@ def _level(group: Group) -> float:
 def metric_notices(prepared: Prepared, is_expected: bool) -> Iterator[Notice]:
     """`is_expected` says that blanks are part of the table's shape."""
     groups, column = prepared.experiment.groups, prepared.experiment.metric
-    unreadable = prepared.rows.by_group(prepared.rows.reasons == Reason.UNREADABLE, len(groups))
+    unreadable = prepared.rows.by_group(prepared.rows.having(Reason.UNREADABLE), len(groups))
     if any(unreadable):
         is_many = sum(unreadable) > MANY / 5 * sum(group.size for group in groups)
         each = tuple(zip((group.name for group in groups), unreadable, strict=True))

@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Ints, Moments
 from ..guessing.columns import Column
-from ..guessing.stack import Moments
 from ..importing import release_memory
 from ..threads import in_parallel
 from . import expressions

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, Moments
 from ..errors import InputError
 from ..formats import counted, listing, quoted
 from ..guessing import groups, users
 from ..guessing.columns import Column, Columns, look_up
 from ..guessing.design import Shape
-from ..guessing.stack import Moments, label_key
+from ..guessing.stack import label_key
 from ..guessing.tables import headcount
 from ..guessing.totals import check_no_running_total
 from .amounts import read_counts

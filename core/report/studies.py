@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis import Analysis
+from ..arrays import Moments
 from ..experiment import Experiment
 from ..inference.outlier_rate import RateComparison, compare_outlier_rates, one_fence
 from ..inference.resampling import Progress
@@ -13,13 +14,13 @@ from ..studies import Study
 from ..studies.methods import Method, sweep
 from ..studies.self_check import FalseWinners, count_false_winners
 from ..studies.sources import Fragility, Parts, fragility, split_difference
-from ..studies.timeline import Dates, Timeline, over_time
+from ..studies.timeline import Timeline, over_time
 
 
 @dataclass(frozen=True)
 class Request:
     analysis: Analysis
-    by_day: Callable[[], tuple[Experiment, Dates]]
+    by_day: Callable[[], tuple[Experiment, Moments]]
     period: str | None
     progress: Progress | None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Moments, first_and_last
 from ..checks import check_choice
 from ..errors import InputError
 from ..experiment import Experiment
@@ -15,8 +16,6 @@ from ..inference.settings import Settings
 from ..outliers.recipe import Recipe
 from ..outliers.treatment import Fit, fit_groups
 from .segments import analyze_parts, default_fences, p_effects_differ, split_into_parts
-
-Dates = NDArray[np.datetime64]
 
 DAYS_IN = {"day": 1, "week": 7}
 MOST_DAYS_SHOWN_SINGLY = 35
@@ -52,14 +51,14 @@ class Timeline:
 
 def over_time(
     experiment: Experiment,
-    dates: Dates,
+    dates: Moments,
     recipe: Recipe,
     settings: Settings,
     period: str | None = None,
     progress: Progress | None = None,
 ) -> Timeline:
     """`dates` holds a day for each row. Weeks are counted from the first day."""
-    first, last = _ends(experiment, dates)
+    first, last = first_and_last(np.concatenate(experiment.by_group(dates)))
     if not first < last:
         raise InputError("The dates cover one day at most, so there is no change over time to show.")
     span = int((last - first).astype(np.int64)) + 1
@@ -95,13 +94,7 @@ def over_time(
     return Timeline(period, periods, fading(experiment, halves, recipe, settings), len(used) - len(known))
 
 
-def _ends(experiment: Experiment, dates: Dates) -> Dates:
-    """The first and the last day of the experiment's rows; NaT where none has one."""
-    used, undated = np.concatenate(experiment.by_group(dates)), np.datetime64("NaT", "D")
-    return np.array([end.reduce(used, initial=undated) for end in (np.fmin, np.fmax)])
-
-
-def _days_after(first: np.datetime64, dates: Dates, span: int) -> NDArray[np.int16]:
+def _days_after(first: np.datetime64, dates: Moments, span: int) -> NDArray[np.int16]:
     """-1 without a date. Small integers, as there may be millions."""
     days = (dates - first).view(np.int64)  # NaT becomes the least integer
     return np.clip(days, -1, span, out=days).astype(np.int16)

@@ -6,8 +6,8 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
+from ..arrays import Moments
 from ..guessing.remote import Found, RemoteStack
-from ..guessing.stack import Moments
 from ..preparing.expressions import Frame
 from ..preparing.rows import Reason, Rows
 

@@ -219,7 +219,7 @@ class Values:
         column = cohort.shape.tables.find(str(self.metric.covariate))
         value, table = number(column), cohort.rows_of(column)
         if column.name == self.metric.column:
-            if not (table.reasons == Reason.BEFORE_THE_USER_JOINED).any():
+            if not table.having(Reason.BEFORE_THE_USER_JOINED).any():
                 raise no_own_covariate(column)
             rows = cohort.lazy_rows(table)
             earlier = own.with_totals(rows, value, rows.reason == int(Reason.BEFORE_THE_USER_JOINED))

@@ -36,9 +36,10 @@ def random_pair(seed):
     seen_again["variant"] = seen_again.variant.mask(random.random(len(seen_again)) < 0.3, "B")
     users = pd.concat([users, seen_again], ignore_index=True)
     users["assigned_at"] = start + pd.to_timedelta(random.integers(0, 200, len(users)), "h")
-    events = pd.DataFrame({"user_id": random.choice(np.append(ids, [1, 2, 3]), 2 * size)})
-    events["time"] = start + pd.to_timedelta(random.integers(0, 400, 2 * size), "h")
-    events["revenue"] = np.round(random.lognormal(3, 1, 2 * size), 2)
+    count = 2 * size if seed % 5 else size - 1  # either table may be the smaller
+    events = pd.DataFrame({"user_id": random.choice(np.append(ids, [1, 2, 3]), count)})
+    events["time"] = start + pd.to_timedelta(random.integers(0, 400, count), "h")
+    events["revenue"] = np.round(random.lognormal(3, 1, count), 2)
     return users, events
 
 

@@ -105,6 +105,18 @@ def test_exact_repeats_in_one_group_are_a_question():
     assert [checks(own)["repeated_rows"] for own in answers] == ["passed", "failed"]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_exact_repeats_are_those_that_pandas_finds(seed):
+    random = np.random.default_rng(seed)
+    amounts = [np.nan, 0.0, -5.5, 1e60, 2e60, 19.99, 19.990000001, *random.lognormal(3, 1, 20)]
+    frame = pd.DataFrame(
+        {"user_id": random.integers(1000, 1060, 500), "shop": random.choice(["x", "y"], 500)}
+    )
+    frame = frame.assign(group=np.where(frame.user_id % 2, "A", "B"), revenue=random.choice(amounts, 500))
+    dataset = read(frame, metric="revenue", unit="user_id", drop_repeated_rows=True)
+    assert dataset.cohort.main.used.tolist() == (~frame.duplicated()).tolist()
+
+
 def test_an_order_listed_twice_is_a_question_but_a_repeat_purchase_is_not():
     text = "user_id,group,order_id,revenue\na,A,1,5\na,A,{},5\nb,B,3,7\n"
     assert [sizes(own) for own in asked(text.format(1))[1]] == [[1, 1], [2, 1]]
