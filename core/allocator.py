@@ -11,7 +11,6 @@ class Setting(IntEnum):
 
     TRIM_THRESHOLD = -1
     MMAP_THRESHOLD = -3
-    MMAP_MAX = -4
     ARENA_MAX = -8
 
 

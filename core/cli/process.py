@@ -25,7 +25,7 @@ def importing() -> Iterator[None]:
     # Every passing thread would get a heap of its own, and keep there what the others could reuse.
     tune(Setting.ARENA_MAX, max((os.cpu_count() or 1) // 2, 1))
     # The system wipes each page that it hands out, so freed arrays are kept until `release_memory`.
-    tune(Setting.MMAP_MAX, 0)
+    tune(Setting.MMAP_THRESHOLD, 32 * 2**20)
     tune(Setting.TRIM_THRESHOLD, 2**30)
     gc.disable()
     yield
