@@ -24,7 +24,7 @@ def treated_rows(fit: Fit) -> Floats:
 def user_sums(group: Group, deviations: Numbers) -> Floats:
     """For a group whose users have several rows."""
     terms = deviations if group.counts is None else deviations * group.counts
-    return np.bincount(user_codes(group), terms).astype(float)
+    return np.bincount(user_codes(group), terms).astype(float, copy=False)
 
 
 def sum_of_products(group: Group, first: Floats, second: Floats) -> float:

@@ -90,6 +90,9 @@ def dense_codes(values: Ints) -> Ints:
 
 def ranks(rows: Ints) -> Ints:
     """Codes from 0 in the order of the table, for positions that may repeat."""
+    rows = rows.astype(np.intp)  # once, for both uses as an index
     is_there = np.zeros(rows.max(initial=0) + 1, bool)
     is_there[rows] = True
-    return (np.cumsum(is_there, dtype=np.int32) - 1).take(rows)
+    there, codes = np.flatnonzero(is_there), np.empty(len(is_there), np.int32)
+    codes[there] = np.arange(len(there), dtype=np.int32)
+    return codes.take(rows)

@@ -84,8 +84,8 @@ class Rows:
 
     def set_aside(self) -> Iterator[tuple[Reason, Ints]]:
         """The rows left out for each reason but a missing value, or belonging to another metric."""
-        for reason in map(Reason, np.unique(self.reasons.compress(~self.used)).tolist()):
-            if reason < Reason.MISSING and reason != Reason.NOT_OF_THIS_METRIC:
+        for reason in map(Reason, np.flatnonzero(count_codes(self.reasons, Reason.MISSING)).tolist()):
+            if reason not in (Reason.USED, Reason.NOT_OF_THIS_METRIC):
                 yield reason, np.flatnonzero(self.having(reason))
 
 
