@@ -11,7 +11,6 @@ from ..formats import quoted
 from ..guessing.columns import Column
 from ..guessing.stack import Stack
 from ..metrics import Metric, is_given
-from ..threads import in_parallel
 from .amounts import read_amounts, refuse
 from .cohort import Cohort
 from .collecting import positions, ranks
@@ -143,8 +142,8 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
     if rows.counts is not None:
         used &= rows.counts > 0
     are_users = rows.stack is cohort.main.stack and not cohort.members.has_repeats
-
-    def group_of(place: int, owners: Ints) -> Group:
+    groups = []
+    for place, owners in enumerate(cohort.owners):
         is_own = used & (rows.groups == place)
         # One array serves all the metrics that have a value for every user.
         own = owners if are_users and np.count_nonzero(is_own) == len(owners) else positions(is_own)
@@ -154,9 +153,7 @@ def _per_row(cohort: Cohort, found: list[Measured]) -> list[Group]:
             counts=None if rows.counts is None else rows.counts[own],
             denominators=next(iter(denominators), None),
         )
-        return group if are_users else replace(group, units=ranks(rows.owners_of(own)))
-
-    groups = in_parallel(lambda own: group_of(*own), enumerate(cohort.owners))
+        groups.append(group if are_users else replace(group, units=ranks(rows.owners_of(own))))
     repeats = any(own.units is not None and own.unit_count < len(own.values) for own in groups)
     return groups if repeats else [replace(group, units=None) for group in groups]
 
