@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Ints
+from ..arrays import Ints, count_codes
 from ..filters import Filter
 from ..guessing.columns import FEW_COLUMNS
 from ..preparing.cohort import Cohort
@@ -47,9 +47,7 @@ def traits(cohort: Cohort, prepared: Prepared, treated: TreatedValues) -> tuple[
         codes, names = lined_up(cohort, prepared, column, column.labels.codes, -1), column.labels.names
         # Those who have no event are no fair comparison for a label of events.
         known = others if column.stack is table else others[codes[others] >= 0]
-        among_flagged, among_others = (
-            np.bincount(codes[own] + 1, minlength=len(names) + 1)[1:] for own in (flagged, known)
-        )
+        among_flagged, among_others = (count_codes(codes[own], len(names)) for own in (flagged, known))
         reach = np.bincount(codes[flagged] + 1, distances, len(names) + 1)[1:]
         is_main = (among_flagged >= LEAST_SHARE * len(flagged)) | (reach > LEAST_SHARE * distances.sum())
         for code in np.flatnonzero(is_main):

@@ -113,8 +113,8 @@ def _packed(text: pa.ChunkedArray) -> tuple[pa.Array, Words | None]:
 
 
 def _few_others(are_usual: Iterable[pa.BooleanArray]) -> Ints | None:
-    is_usual = pa.concat_arrays(are_usual)
-    return np.flatnonzero(~np.asarray(is_usual)) if is_usual.false_count <= MOST_WORDS else None
+    is_other = pc.invert(pa.concat_arrays(are_usual))
+    return np.asarray(pc.indices_nonzero(is_other), np.int64) if is_other.true_count <= MOST_WORDS else None
 
 
 def _as_integers(text: pa.ChunkedArray) -> tuple[pa.Array, Words] | None:

@@ -35,7 +35,7 @@ class Cells:
 
     @classmethod
     def between(cls, sample: Sample, fences: Iterable[tuple[float, float]]) -> Cells:
-        """As few as leave none of these fences inside a cell."""
+        """As few as leave no fence inside a cell. Zeros still have their own, and the median its edge."""
         lowers, uppers = zip((0, 0), *fences, strict=True)
         values = sample.values
         starts = values.searchsorted([*lowers, sample.value_at(sample.size // 2)])

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..arrays import Flags, Ints, Moments
+from ..arrays import Flags, Ints, Moments, count_codes
 from ..guessing.columns import Column
 from ..importing import release_memory
 from ..threads import in_parallel
@@ -54,7 +54,7 @@ def code_ids(column: Column, ids: pa.ChunkedArray, groups: Ints) -> Codes | None
     coded = ids.dictionary_encode()
     known = coded.chunks[-1].dictionary
     codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in coded.chunks])
-    rows_of = np.bincount(codes + 1)[1:]
+    rows_of = count_codes(codes, len(known))
     repeated, anonymous = np.flatnonzero(rows_of > 1), 0
     for user in repeated[np.argsort(-rows_of[repeated], kind="stable")[:COMMONEST]].tolist():
         text = str(known[user].as_py())
